@@ -1,0 +1,54 @@
+import { readFileSync } from 'node:fs';
+
+const swc = JSON.parse(readFileSync(new URL('.swcrc', import.meta.url), 'utf8'));
+
+const shared = {
+  testEnvironment: 'node',
+  testEnvironmentOptions: { customExportConditions: ['source', 'node'] },
+  transform: { '\\.ts$': ['@swc/jest', { ...swc, swcrc: false }] },
+  extensionsToTreatAsEsm: ['.ts'],
+  moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
+  modulePathIgnorePatterns: ['<rootDir>/\\.nx/', '<rootDir>/\\.cache/'],
+  injectGlobals: false,
+};
+
+// It has no small form: a chain has to pass a hundred layers.
+const fullOnly = process.env.SESSIONBOXER_TEST_FULL ? [] : ['/depth\\.int\\.spec\\.ts$'];
+
+export default {
+  // A bound for what hangs, not a measure of speed.
+  testTimeout: 180_000,
+  projects: [
+    {
+      ...shared,
+      displayName: 'unit',
+      testMatch: ['<rootDir>/{libs,services,infra}/*/src/**/*.spec.ts'],
+      testPathIgnorePatterns: ['\\.(int|containerd)\\.spec\\.ts$'],
+    },
+    {
+      ...shared,
+      displayName: 'integration',
+      testMatch: ['<rootDir>/{libs,services,infra}/*/src/**/*.int.spec.ts'],
+      testPathIgnorePatterns: fullOnly,
+    },
+    {
+      ...shared,
+      displayName: 'e2e',
+      testMatch: ['<rootDir>/e2e/src/**/*.spec.ts'],
+      testPathIgnorePatterns: ['\\.containerd\\.spec\\.ts$'],
+      testEnvironment: '<rootDir>/e2e/src/harness/environment.ts',
+    },
+    {
+      ...shared,
+      // On the engine with Docker's other image store, while the others run on the first.
+      displayName: 'containerd',
+      testMatch: [
+        '<rootDir>/{e2e,libs/*}/src/**/*.containerd.spec.ts',
+        '<rootDir>/libs/layers/src/**/*.int.spec.ts',
+      ],
+      testPathIgnorePatterns: fullOnly,
+      setupFiles: ['<rootDir>/e2e/src/harness/use-containerd-store.ts'],
+      testEnvironment: '<rootDir>/e2e/src/harness/environment.ts',
+    },
+  ],
+};
