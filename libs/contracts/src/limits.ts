@@ -1,0 +1,26 @@
+/** Lengths are in UTF-16 code units, as JavaScript counts them. */
+export const LIMITS = {
+  /** At three bytes a character, a message still fits one Kafka record. */
+  messageLength: 200_000,
+  /** It travels with a message, in that same record. */
+  handoffLength: 100_000,
+  forksAtOnce: 10,
+  titleLength: 200,
+  instructionsLength: 20_000,
+  queuedMessages: 100,
+  attachments: 10,
+  /** Of all that one message carries. */
+  attachmentBytes: 20 * 1024 * 1024,
+  openQuestions: 10,
+  /** As JSON. */
+  answerLength: 20_000,
+  options: 50,
+  repos: 20,
+  /** The scripts of all repositories fit one Kafka record. */
+  setupLength: 8_000,
+  setupSeconds: 7_200,
+  allowedHosts: 500,
+  waitSeconds: 120,
+  pageSize: 1_000,
+  replyLength: 32_000_000,
+} as const;
