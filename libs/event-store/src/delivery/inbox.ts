@@ -1,0 +1,139 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { create, type DescMessage, type MessageShape } from '@bufbuild/protobuf';
+import {
+  type Caller,
+  CallerSchema,
+  type Envelope,
+  keyOf,
+  messageOf,
+} from '@sessionboxer/contracts';
+import type { Logger } from 'pino';
+import { unpack } from '../aggregate.js';
+import { Loop } from '../background/loop.js';
+import type { EventStore } from '../event-store.js';
+import { isDatabaseOutage } from '../postgres/errors.js';
+import { typeOf } from '../streams.js';
+import type { Transaction } from '../transaction.js';
+import { parkedHeads, ParkedLine } from './parked-events.js';
+
+const ATTEMPTS_BEFORE_PARKING = 3;
+const RETRY_STEP_MS = 50;
+const PARKED_INTERVAL_MS = 2_000;
+const PRUNE_INTERVAL_MS = 3_600_000;
+/** Longer than Kafka keeps an event, so that none is redelivered after its id is forgotten. */
+const REMEMBER_DAYS = 14;
+
+/** `key` is what the event's stream is about. Every effect must go through `tx`. */
+export type Reaction<Event> = (tx: Transaction, key: string, event: Event) => Promise<unknown>;
+
+/** Gives each event its effect exactly once, however often it is delivered. */
+export class Inbox {
+  private readonly reactions = new Map<string, Reaction<Envelope>>();
+  private readonly loops: Loop[];
+
+  constructor(
+    private readonly store: EventStore,
+    private readonly logger: Logger,
+  ) {
+    this.loops = [
+      new Loop('retry parked events', PARKED_INTERVAL_MS, logger, () => this.retryParked('due')),
+      new Loop('prune the inbox', PRUNE_INTERVAL_MS, logger, () => this.prune()),
+    ];
+  }
+
+  on<Schema extends DescMessage>(schema: Schema, react: Reaction<MessageShape<Schema>>): void {
+    if (this.reactions.has(schema.typeName)) {
+      throw new Error(`${schema.typeName} already has a reaction.`);
+    }
+    this.reactions.set(schema.typeName, (tx, key, envelope) =>
+      react(tx, key, unpack([schema], envelope)),
+    );
+  }
+
+  start(): void {
+    for (const loop of this.loops) loop.start();
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all(this.loops.map((loop) => loop.stop()));
+  }
+
+  /** Resolves once the event has had its effect or is parked. Otherwise, deliver it again. */
+  async receive(envelope: Envelope): Promise<void> {
+    if (!this.reactions.has(typeOf(envelope))) return;
+    for (let attempt = 1; ; attempt++) {
+      try {
+        await this.inLine(envelope, (tx, line, head) =>
+          head ? line.join() : this.react(tx, envelope),
+        );
+        return;
+      } catch (error) {
+        if (attempt === ATTEMPTS_BEFORE_PARKING) return this.park(envelope, error);
+        await delay(attempt * RETRY_STEP_MS);
+      }
+    }
+  }
+
+  async retryParked(which: 'due' | 'all'): Promise<void> {
+    for (const head of await this.store.acrossTenants((sql) => parkedHeads(sql, which))) {
+      let next: Envelope | undefined = head;
+      while (next) next = await this.retry(next);
+    }
+  }
+
+  /** Answers with the event that is now first in the line, unless this one failed again. */
+  private async retry(envelope: Envelope): Promise<Envelope | undefined> {
+    try {
+      return await this.inLine(envelope, async (tx, line, head) => {
+        if (head?.id !== envelope.id) return undefined;
+        await this.react(tx, envelope);
+        await line.leave();
+        return line.head();
+      });
+    } catch (error) {
+      await this.park(envelope, error);
+      return undefined;
+    }
+  }
+
+  private async react(tx: Transaction, envelope: Envelope): Promise<void> {
+    if (!(await tx.claim(envelope.id))) return;
+    await this.reactions.get(typeOf(envelope))?.(tx, keyOf(envelope.stream), envelope);
+  }
+
+  private async park(envelope: Envelope, err: unknown): Promise<void> {
+    // That is no fault of the event's.
+    if (isDatabaseOutage(err)) throw err;
+    await this.inLine(envelope, async (_tx, line) => {
+      await line.join();
+      await line.noteFailure(messageOf(err));
+    });
+    const { id, stream, correlationId } = envelope;
+    this.logger.error(
+      { err, id, stream, correlationId, type: typeOf(envelope) },
+      'Parked an event',
+    );
+  }
+
+  private inLine<T>(
+    envelope: Envelope,
+    work: (tx: Transaction, line: ParkedLine, head: Envelope | undefined) => Promise<T>,
+  ): Promise<T> {
+    return this.store.transact(callerBehind(envelope), async (tx) => {
+      const line = new ParkedLine(tx.sql, envelope);
+      return work(tx, line, await line.head());
+    });
+  }
+
+  private async prune(): Promise<void> {
+    await this.store.acrossTenants((sql) =>
+      sql.run(`DELETE FROM inbox WHERE received_at < now() - $1 * interval '1 day'`, [
+        REMEMBER_DAYS,
+      ]),
+    );
+  }
+}
+
+function callerBehind({ tenantId, actor, correlationId, id }: Envelope): Caller {
+  return create(CallerSchema, { tenantId, actor, correlationId, requestId: id });
+}

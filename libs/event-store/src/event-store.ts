@@ -1,0 +1,106 @@
+import type { DescMessage } from '@bufbuild/protobuf';
+import type { Caller } from '@sessionboxer/contracts';
+import type { Logger } from 'pino';
+import type { EntitySchema } from 'typeorm';
+import { Wakeup } from './background/wakeup.js';
+import { Database } from './postgres/database.js';
+import type { Migration } from './postgres/migrate.js';
+import { Notifications } from './postgres/notifications.js';
+import { ALL_TENANTS } from './postgres/row-level-security.js';
+import type { Sql } from './postgres/sql.js';
+import type { Projection } from './projection.js';
+import { rebuildReadModels } from './rebuild.js';
+import { Transaction, type Wiring } from './transaction.js';
+
+/** What a service keeps in its schema, beside the event store's own tables. */
+export interface Storage {
+  readonly migrations?: readonly Migration[];
+  readonly projections?: readonly Projection[];
+  /** Tables that are no read model, because events must not hold their content. */
+  readonly tables?: readonly EntitySchema[];
+  readonly published?: readonly DescMessage[];
+}
+
+export interface EventStoreOptions extends Storage {
+  readonly url: string;
+  readonly schema: string;
+  readonly logger: Logger;
+}
+
+export interface Wait<T> {
+  /** The stream whose events can end the wait. */
+  readonly stream: string;
+  readonly timeoutMs: number;
+  readonly signal?: AbortSignal;
+  read(tx: Transaction): Promise<T>;
+  until(value: T): boolean;
+}
+
+export class EventStore {
+  private constructor(
+    private readonly database: Database,
+    readonly notifications: Notifications,
+    private readonly wiring: Wiring,
+  ) {}
+
+  static async open(options: EventStoreOptions): Promise<EventStore> {
+    const { migrations = [], projections = [], tables = [], published = [] } = options;
+    const entities = [...tables, ...projections.flatMap((projection) => projection.tables)];
+    const database = await Database.open({ ...options, migrations, entities });
+    const notifications = new Notifications(options.url, options.schema, options.logger);
+    await notifications.start().catch(async (error: unknown) => {
+      await database.close();
+      throw error;
+    });
+    return new EventStore(database, notifications, {
+      projections,
+      published: new Set(published.map((schema) => schema.typeName)),
+    });
+  }
+
+  /** `work` sees the caller's tenant alone. It is run again if it loses a race. */
+  transact<T>(caller: Caller, work: (tx: Transaction) => Promise<T>): Promise<T> {
+    return this.database.transaction(caller.tenantId, (sql) =>
+      work(new Transaction(sql, caller, this.wiring)),
+    );
+  }
+
+  /** Carries out `command` unless this request has been carried out before, then reads its result. */
+  once<T>(
+    caller: Caller,
+    command: (tx: Transaction) => Promise<unknown>,
+    result: (tx: Transaction) => Promise<T>,
+  ): Promise<T> {
+    return this.transact(caller, async (tx) => {
+      if (await tx.claim(caller.requestId)) await command(tx);
+      return result(tx);
+    });
+  }
+
+  /** For work that is no tenant's own. It cannot append events. */
+  acrossTenants<T>(work: (sql: Sql) => Promise<T>): Promise<T> {
+    return this.database.transaction(ALL_TENANTS, work);
+  }
+
+  /** Reads anew at each event of a stream. When time is up, answers with what it read last. */
+  async waitFor<T>(caller: Caller, wait: Wait<T>): Promise<T> {
+    const deadline = performance.now() + wait.timeoutMs;
+    const wakeup = new Wakeup();
+    using _listening = this.notifications.on(wait.stream, wakeup.ring);
+    for (;;) {
+      const value = await this.transact(caller, (tx) => wait.read(tx));
+      const leftMs = deadline - performance.now();
+      if (wait.until(value) || leftMs <= 0 || wait.signal?.aborted) return value;
+      await wakeup.wait(leftMs, wait.signal);
+    }
+  }
+
+  rebuildReadModels(): Promise<void> {
+    return this.acrossTenants((sql) => rebuildReadModels(sql, this.wiring.projections));
+  }
+
+  async close(): Promise<void> {
+    await this.notifications.stop();
+    await this.database.close();
+  }
+}

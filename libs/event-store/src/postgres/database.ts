@@ -1,0 +1,89 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import type { Logger } from 'pino';
+import { DataSource, type EntitySchema } from 'typeorm';
+import { z } from 'zod';
+import { isLostRace } from './errors.js';
+import { migrate, type Migration, roleOf } from './migrate.js';
+import { TENANT_SETTING } from './row-level-security.js';
+import { Sql } from './sql.js';
+
+const POOL_SIZE = 8;
+const MAX_ATTEMPTS = 5;
+// Frees the locks of a process that froze in the middle of a transaction.
+const IDLE_IN_TRANSACTION_MS = 30_000;
+
+export interface DatabaseOptions {
+  readonly url: string;
+  readonly schema: string;
+  readonly migrations: readonly Migration[];
+  readonly entities: readonly EntitySchema[];
+  readonly logger: Logger;
+}
+
+/** One service's schema, reached only through transactions that name their tenant. */
+export class Database {
+  private constructor(private readonly source: DataSource) {}
+
+  static async open({
+    url,
+    schema,
+    migrations,
+    entities,
+    logger,
+  }: DatabaseOptions): Promise<Database> {
+    await migrate(url, schema, migrations);
+    const source = await new DataSource({
+      type: 'postgres',
+      url,
+      entities: [...entities],
+      poolSize: POOL_SIZE,
+      connectTimeoutMS: 10_000,
+      installExtensions: false,
+      applicationName: roleOf(schema),
+      poolErrorHandler: (err: unknown) => logger.warn({ err }, 'Lost an idle database connection'),
+      extra: {
+        options: `-c role=${roleOf(schema)} -c search_path=${schema}`,
+        idle_in_transaction_session_timeout: IDLE_IN_TRANSACTION_MS,
+      },
+    }).initialize();
+
+    // `options` in the URL would replace ours, and a superuser ignores row-level security.
+    const whoWeAre: unknown = await source.query('SELECT current_user AS role');
+    if (!z.tuple([z.object({ role: z.literal(roleOf(schema)) })]).safeParse(whoWeAre).success) {
+      await source.destroy();
+      throw new Error(
+        `Could not work as ${roleOf(schema)}. Remove "options" from the database URL.`,
+      );
+    }
+    return new Database(source);
+  }
+
+  /** Runs `work` again if it loses a race, so `work` must be safe to repeat. */
+  async transaction<T>(tenant: string, work: (sql: Sql) => Promise<T>): Promise<T> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await this.attempt(tenant, work);
+      } catch (error) {
+        if (!isLostRace(error) || attempt === MAX_ATTEMPTS) throw error;
+        await delay(Math.random() * 10 * attempt);
+      }
+    }
+  }
+
+  close(): Promise<void> {
+    return this.source.destroy();
+  }
+
+  private async attempt<T>(tenant: string, work: (sql: Sql) => Promise<T>): Promise<T> {
+    const runner = this.source.createQueryRunner();
+    try {
+      return await runner.manager.transaction(async () => {
+        const sql = new Sql(runner);
+        await sql.run('SELECT set_config($1, $2, true)', [TENANT_SETTING, tenant]);
+        return work(sql);
+      });
+    } finally {
+      await runner.release();
+    }
+  }
+}

@@ -1,0 +1,159 @@
+import { randomUUID } from 'node:crypto';
+import { create, type DescMessage, type Message, type MessageShape } from '@bufbuild/protobuf';
+import { anyPack, timestampFromDate } from '@bufbuild/protobuf/wkt';
+import {
+  type Caller,
+  type Envelope,
+  EnvelopeSchema,
+  EVENT_REGISTRY,
+  present,
+  streamName,
+} from '@sessionboxer/contracts';
+import type { EntityManager } from 'typeorm';
+import { type Aggregate, type Decide, fold, unpack } from './aggregate.js';
+import {
+  CHECKPOINT_EVERY,
+  type CheckpointKey,
+  type Folded,
+  readCheckpoint,
+  writeCheckpoint,
+} from './checkpoints.js';
+import type { Sql } from './postgres/sql.js';
+import type { Projection } from './projection.js';
+import { Stream } from './streams.js';
+
+/** What a service does with the events that it appends. */
+export interface Wiring {
+  readonly projections: readonly Projection[];
+  /** The names of the event types that other services get to see. */
+  readonly published: ReadonlySet<string>;
+}
+
+export interface Outcome<State, Event> {
+  readonly events: readonly Event[];
+  readonly state: State;
+}
+
+/** One caller's unit of work in one tenant: its events, read models and outbox rows commit as one. */
+export class Transaction {
+  private readonly now = new Date();
+
+  constructor(
+    readonly sql: Sql,
+    readonly caller: Caller,
+    private readonly wiring: Wiring,
+  ) {}
+
+  get tenantId(): string {
+    return this.caller.tenantId;
+  }
+
+  get manager(): EntityManager {
+    return this.sql.manager;
+  }
+
+  stream(kind: string, key: string): Stream {
+    return new Stream(this.sql, this.tenantId, streamName(kind, key));
+  }
+
+  async load<State, Schema extends DescMessage>(
+    aggregate: Aggregate<State, Schema>,
+    key: string,
+  ): Promise<State> {
+    return (await this.loadFolded(aggregate, this.stream(aggregate.kind, key))).state;
+  }
+
+  /** The one command handler: load, decide, append at the version that was loaded, project. */
+  async execute<State, Schema extends DescMessage>(
+    aggregate: Aggregate<State, Schema>,
+    key: string,
+    decide: Decide<State, MessageShape<Schema>>,
+  ): Promise<Outcome<State, MessageShape<Schema>>> {
+    const stream = this.stream(aggregate.kind, key);
+    await stream.lock();
+    const loaded = await this.loadFolded(aggregate, stream);
+    const events = decide(loaded.state);
+    const state = fold(aggregate, events, loaded.state);
+    if (events.length === 0) return { events, state };
+
+    await this.append(stream, loaded.version, events);
+    const version = loaded.version + events.length;
+    if (version - loaded.checkpointVersion >= CHECKPOINT_EVERY) {
+      await writeCheckpoint(this.sql, this.checkpointKey(aggregate, stream), { state, version });
+    }
+    const recorded = events.map((event) => ({ event, at: this.now }));
+    for (const projection of this.wiring.projections) {
+      if (projection.aggregate.kind !== aggregate.kind) continue;
+      await projection.apply(this.manager, {
+        tenantId: this.tenantId,
+        key,
+        events: recorded,
+        state,
+      });
+    }
+    return { events, state };
+  }
+
+  /** Appends to a stream that is only a log: no rule depends on what it already holds. */
+  async log(kind: string, key: string, events: readonly Message[]): Promise<Envelope[]> {
+    if (events.length === 0) return [];
+    const stream = this.stream(kind, key);
+    await stream.lock();
+    return this.append(stream, await stream.version(), events);
+  }
+
+  /** Throws a `VersionConflict` if the stream has moved past `expectedVersion`. */
+  async append(
+    stream: Stream,
+    expectedVersion: number,
+    events: readonly Message[],
+  ): Promise<Envelope[]> {
+    const envelopes = events.map((event, index) =>
+      create(EnvelopeSchema, {
+        id: randomUUID(),
+        tenantId: this.tenantId,
+        stream: stream.name,
+        version: expectedVersion + index + 1,
+        at: timestampFromDate(this.now),
+        actor: this.caller.actor,
+        correlationId: this.caller.correlationId,
+        causationId: this.caller.requestId,
+        payload: anyPack(present(EVENT_REGISTRY.getMessage(event.$typeName), 'event type'), event),
+      }),
+    );
+    await stream.insert(envelopes, this.wiring.published);
+    return envelopes;
+  }
+
+  /** True the first time that an event's or request's id is claimed, and never again. */
+  async claim(id: string): Promise<boolean> {
+    const inserted = await this.sql.run(
+      'INSERT INTO inbox (tenant_id, id) VALUES ($1, $2) ON CONFLICT DO NOTHING',
+      [this.tenantId, id],
+    );
+    return inserted === 1;
+  }
+
+  async isClaimed(id: string): Promise<boolean> {
+    const text = 'SELECT FROM inbox WHERE tenant_id = $1 AND id = $2';
+    return (await this.sql.run(text, [this.tenantId, id])) === 1;
+  }
+
+  private async loadFolded<State, Schema extends DescMessage>(
+    aggregate: Aggregate<State, Schema>,
+    stream: Stream,
+  ): Promise<Folded<State> & { checkpointVersion: number }> {
+    const checkpoint = await readCheckpoint<State>(this.sql, this.checkpointKey(aggregate, stream));
+    let { state, version } = checkpoint ?? { state: aggregate.initial, version: 0 };
+    for await (const page of stream.pages(version)) {
+      const events = page.map((envelope) => unpack(aggregate.events, envelope));
+      state = fold(aggregate, events, state);
+      version = page.at(-1)?.version ?? version;
+    }
+    return { state, version, checkpointVersion: checkpoint?.version ?? 0 };
+  }
+
+  private checkpointKey({ revision }: { revision: number }, stream: Stream): CheckpointKey {
+    return { tenantId: this.tenantId, stream: stream.name, revision };
+  }
+}

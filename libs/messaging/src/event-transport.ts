@@ -1,0 +1,19 @@
+import type { Envelope } from '@sessionboxer/contracts';
+
+/** If it rejects, the event comes again, and no later event of its key comes before that. */
+export type Deliver = (envelope: Envelope) => Promise<void>;
+
+/**
+ * One service's end of the event bus. Each service that subscribes to a source gets all of that
+ * source's events at least once, in order within a key.
+ */
+export interface EventTransport {
+  /** Resolves once the events can no longer be lost. If it rejects, publish them all again. */
+  publish(envelopes: readonly Envelope[]): Promise<void>;
+  /** Once per transport. `sources` are the names of services. */
+  subscribe(sources: readonly string[], deliver: Deliver): Promise<void>;
+  /** Why events are not flowing, if they are not. */
+  problem(): string | undefined;
+  /** Waits for the deliveries that are under way. */
+  close(): Promise<void>;
+}

@@ -1,0 +1,3 @@
+export * from './event-transport.js';
+export * from './in-process-hub.js';
+export * from './kafka/kafka-transport.js';

@@ -1,0 +1,146 @@
+import './idle-timer-fix.js';
+import { setTimeout as delay } from 'node:timers/promises';
+import { toBinary } from '@bufbuild/protobuf';
+import { type Envelope, EnvelopeSchema, keyOf, messageOf } from '@sessionboxer/contracts';
+import kafkajs, { type Kafka, type KafkaConfig, type Message, type Producer } from 'kafkajs';
+import type { Logger } from 'pino';
+import type { Deliver, EventTransport } from '../event-transport.js';
+import { KafkaConsumer } from './kafka-consumer.js';
+
+const PARTITIONS = 6;
+const RETENTION_MS = 7 * 24 * 3_600_000;
+// A broker refuses a batch over 1 MiB, not only a message.
+const MAX_BATCH_BYTES = 900_000;
+const TOPIC_ATTEMPTS = 20;
+const TOPIC_RETRY_MS = 250;
+
+export interface KafkaTransportOptions {
+  readonly brokers: readonly string[];
+  readonly installation: string;
+  readonly service: string;
+  readonly logger: Logger;
+}
+
+/** Of a service's topic, and of its consumer group. Installations can share a cluster. */
+export function kafkaNameOf(installation: string, service: string): string {
+  return `sessionboxer.${installation}.${service}`;
+}
+
+/** A topic and a consumer group for each service. */
+export class KafkaTransport implements EventTransport {
+  private readonly client: KafkaConfig & { brokers: string[] };
+  private readonly kafka: Kafka;
+  private readonly producer: Producer;
+  private consumer?: KafkaConsumer;
+  private publishFailure?: string;
+
+  private constructor(private readonly options: KafkaTransportOptions) {
+    this.client = {
+      clientId: this.nameFor(options.service),
+      brokers: [...options.brokers],
+      connectionTimeout: 5_000,
+      retry: { retries: 5, initialRetryTime: 100, maxRetryTime: 2_000 },
+      logLevel: kafkajs.logLevel.ERROR,
+      // It reports as errors what it then retries. What it gives up on reaches us as a rejection.
+      logCreator: () => (entry) => options.logger.debug({ kafka: entry.log }, entry.log.message),
+    };
+    this.kafka = new kafkajs.Kafka(this.client);
+    // Not idempotent: a repeat is harmless to an inbox, while kafkajs's idempotent producer can
+    // reuse a sequence number after a failed send, and so have a new batch dropped.
+    this.producer = this.kafka.producer({
+      allowAutoTopicCreation: false,
+      createPartitioner: kafkajs.Partitioners.DefaultPartitioner,
+    });
+  }
+
+  static async connect(options: KafkaTransportOptions): Promise<KafkaTransport> {
+    const transport = new KafkaTransport(options);
+    await transport.createTopics([options.service]);
+    await transport.producer.connect();
+    return transport;
+  }
+
+  async publish(envelopes: readonly Envelope[]): Promise<void> {
+    const topic = this.nameFor(this.options.service);
+    try {
+      for (const messages of batches(envelopes)) {
+        await this.producer.send({ topic, messages, acks: -1 });
+      }
+      this.publishFailure = undefined;
+    } catch (error) {
+      this.publishFailure = `Kafka does not take events: ${messageOf(error)}`;
+      throw error;
+    }
+  }
+
+  async subscribe(sources: readonly string[], deliver: Deliver): Promise<void> {
+    if (sources.length === 0) return;
+    await this.createTopics(sources);
+    this.consumer = new KafkaConsumer({
+      client: this.client,
+      groupId: this.nameFor(this.options.service),
+      topics: sources.map((source) => this.nameFor(source)),
+      logger: this.options.logger,
+      deliver,
+    });
+    await this.consumer.start();
+  }
+
+  problem(): string | undefined {
+    return this.consumer?.isConsuming === false
+      ? 'No events are being read from Kafka.'
+      : this.publishFailure;
+  }
+
+  async close(): Promise<void> {
+    await this.consumer?.close();
+    await this.producer.disconnect();
+  }
+
+  private nameFor(service: string): string {
+    return kafkaNameOf(this.options.installation, service);
+  }
+
+  private async createTopics(services: readonly string[]): Promise<void> {
+    const names = services.map((service) => this.nameFor(service));
+    const admin = this.kafka.admin();
+    try {
+      await admin.connect();
+      await admin.createTopics({
+        waitForLeaders: false,
+        topics: names.map((topic) => ({
+          topic,
+          numPartitions: PARTITIONS,
+          configEntries: [{ name: 'retention.ms', value: String(RETENTION_MS) }],
+        })),
+      });
+      // For a moment a broker denies that a new topic exists.
+      for (let attempt = 1; ; attempt++) {
+        try {
+          await admin.fetchTopicMetadata({ topics: names });
+          return;
+        } catch (error) {
+          if (attempt === TOPIC_ATTEMPTS) throw error;
+          await delay(TOPIC_RETRY_MS);
+        }
+      }
+    } finally {
+      await admin.disconnect();
+    }
+  }
+}
+
+function* batches(envelopes: readonly Envelope[]): Generator<Message[]> {
+  let batch: Message[] = [];
+  let batchBytes = 0;
+  for (const envelope of envelopes) {
+    const value = Buffer.from(toBinary(EnvelopeSchema, envelope));
+    if (batch.length > 0 && batchBytes + value.length > MAX_BATCH_BYTES) {
+      yield batch;
+      [batch, batchBytes] = [[], 0];
+    }
+    batch.push({ key: keyOf(envelope.stream), value });
+    batchBytes += value.length;
+  }
+  if (batch.length > 0) yield batch;
+}

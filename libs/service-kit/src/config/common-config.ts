@@ -1,0 +1,42 @@
+import { z } from 'zod';
+import type { InnerServiceName } from '../service-names.js';
+import { type HostPort, hostPort, listOf, secret } from './settings.js';
+
+/** What every service reads. A service's own schema extends it. */
+export const commonConfig = z.object({
+  SESSIONBOXER_DATABASE_URL: z
+    .string({ error: 'give a URL such as postgres://user:password@localhost/sessionboxer.' })
+    .regex(/^postgres(ql)?:\/\//),
+  SESSIONBOXER_KAFKA_BROKERS: listOf(hostPort),
+  SESSIONBOXER_INSTALLATION: z
+    .string({ error: 'give a name of 4 to 32 lower-case letters and digits.' })
+    .regex(/^[a-z0-9]{4,32}$/),
+  SESSIONBOXER_INTERNAL_TOKEN: secret,
+  SESSIONBOXER_LOG_LEVEL: z
+    .enum(['debug', 'info', 'warn', 'error', 'silent'], {
+      error: 'give debug, info, warn, error or silent.',
+    })
+    .default('info'),
+  SESSIONBOXER_TENANTS_ADDRESS: hostPort.prefault('127.0.0.1:4101'),
+  SESSIONBOXER_SESSIONS_ADDRESS: hostPort.prefault('127.0.0.1:4102'),
+  SESSIONBOXER_SNAPSHOTS_ADDRESS: hostPort.prefault('127.0.0.1:4103'),
+  SESSIONBOXER_AGENTS_RUNTIME_ADDRESS: hostPort.prefault('127.0.0.1:4104'),
+  SESSIONBOXER_MCP_GATEWAY_ADDRESS: hostPort.prefault('127.0.0.1:4105'),
+  SESSIONBOXER_POLICY_ADDRESS: hostPort.prefault('127.0.0.1:4106'),
+});
+
+export type CommonConfig = z.output<typeof commonConfig>;
+
+/** The injection token of the running service's settings. */
+export const CONFIG = Symbol('config');
+
+export function addressesIn(config: CommonConfig): Record<InnerServiceName, HostPort> {
+  return {
+    tenants: config.SESSIONBOXER_TENANTS_ADDRESS,
+    sessions: config.SESSIONBOXER_SESSIONS_ADDRESS,
+    snapshots: config.SESSIONBOXER_SNAPSHOTS_ADDRESS,
+    'agents-runtime': config.SESSIONBOXER_AGENTS_RUNTIME_ADDRESS,
+    'mcp-gateway': config.SESSIONBOXER_MCP_GATEWAY_ADDRESS,
+    policy: config.SESSIONBOXER_POLICY_ADDRESS,
+  };
+}

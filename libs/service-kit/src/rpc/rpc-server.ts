@@ -1,0 +1,127 @@
+import { createHash, timingSafeEqual } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer, type Http2Server, type ServerHttp2Session } from 'node:http2';
+import type { DescService } from '@bufbuild/protobuf';
+import {
+  Code,
+  ConnectError,
+  type ConnectRouter,
+  type HandlerContext,
+  type Interceptor,
+  type ServiceImpl,
+} from '@connectrpc/connect';
+import { connectNodeAdapter } from '@connectrpc/connect-node';
+import { Refusal } from '@sessionboxer/contracts';
+import { isDatabaseOutage } from '@sessionboxer/event-store';
+import type { Logger } from 'pino';
+import type { HostPort } from '../config/settings.js';
+import { FAULT_HEADER, toRpcError } from './errors.js';
+
+const CLOSE_GRACE_MS = 5_000;
+/**
+ * All of a client's calls share one connection, which refuses new calls while more than this is
+ * unsent. At Node's 10 MB, one long reply or a few slow readers would lock everyone out.
+ */
+export const CONNECTION_MEMORY_MB = 4_096;
+
+/** A service's gRPC listener. Controllers add themselves while the Nest application starts. */
+export class RpcServer {
+  private readonly routes: ((router: ConnectRouter) => void)[] = [];
+  private readonly interceptors: Interceptor[] = [];
+  private readonly sessions = new Set<ServerHttp2Session>();
+  private readonly closing = new AbortController();
+  private server?: Http2Server;
+
+  constructor(
+    private readonly token: string,
+    private readonly logger: Logger,
+  ) {}
+
+  serve<Service extends DescService>(service: Service, controller: ServiceImpl<Service>): void {
+    this.routes.push((router) => router.service(service, controller));
+  }
+
+  /** It sees each call before its controller does. */
+  intercept(interceptor: Interceptor): void {
+    this.interceptors.push(interceptor);
+  }
+
+  /** For a call that waits: aborts when its client has gone, or this server is closing. */
+  patience(context: HandlerContext): AbortSignal {
+    return AbortSignal.any([context.signal, this.closing.signal]);
+  }
+
+  async listen({ host, port }: HostPort): Promise<void> {
+    const server = createServer(
+      { maxSessionMemory: CONNECTION_MEMORY_MB },
+      connectNodeAdapter({
+        routes: (router) => this.routes.forEach((add) => add(router)),
+        interceptors: [this.translateErrors, ...this.interceptors],
+        requestGate: (context) => this.requireToken(context.requestHeader),
+        connect: false,
+        grpcWeb: false,
+        acceptCompression: [],
+      }),
+    );
+    server.on('session', (session) => {
+      this.sessions.add(session);
+      session.once('close', () => this.sessions.delete(session));
+    });
+    await once(server.listen(port, host), 'listening');
+    this.server = server;
+  }
+
+  async close(): Promise<void> {
+    this.closing.abort();
+    if (!this.server) return;
+    const closed = once(this.server, 'close');
+    this.server.close();
+    for (const session of this.sessions) session.close();
+    const grace = setTimeout(() => this.sessions.forEach((each) => each.destroy()), CLOSE_GRACE_MS);
+    await closed;
+    clearTimeout(grace);
+  }
+
+  private requireToken(headers: Headers): void {
+    const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
+    const given = headers.get('authorization') ?? '';
+    if (!timingSafeEqual(digest(given), digest(`Bearer ${this.token}`))) {
+      throw new ConnectError('SESSIONBOXER_INTERNAL_TOKEN differs', Code.Unauthenticated);
+    }
+  }
+
+  private readonly translateErrors: Interceptor = (next) => async (request) => {
+    const translate = (error: unknown): ConnectError =>
+      request.signal.aborted && !(error instanceof Refusal)
+        ? ConnectError.from(error, Code.Canceled)
+        : this.translate(error, request.method.name);
+    try {
+      const response = await next(request);
+      if (!response.stream) return response;
+      return { ...response, message: translating(response.message, translate) };
+    } catch (error) {
+      throw translate(error);
+    }
+  };
+
+  private translate(err: unknown, method: string): ConnectError {
+    if (err instanceof Refusal) return toRpcError(err);
+    if (isDatabaseOutage(err)) {
+      const message = 'The database is not answering. Try again shortly.';
+      return toRpcError(new Refusal('unavailable', 'service_unavailable', message));
+    }
+    this.logger.error({ err, method }, 'A call failed');
+    return new ConnectError(`${method} failed`, Code.Internal, { [FAULT_HEADER]: 'true' });
+  }
+}
+
+export async function* translating<T>(
+  messages: AsyncIterable<T>,
+  translate: (error: unknown) => Error,
+): AsyncGenerator<T> {
+  try {
+    yield* messages;
+  } catch (error) {
+    throw translate(error);
+  }
+}

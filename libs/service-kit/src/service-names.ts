@@ -1,0 +1,14 @@
+/** The services that answer gRPC calls. */
+export const INNER_SERVICE_NAMES = [
+  'tenants',
+  'sessions',
+  'snapshots',
+  'agents-runtime',
+  'mcp-gateway',
+  'policy',
+] as const;
+
+export const SERVICE_NAMES = [...INNER_SERVICE_NAMES, 'api'] as const;
+
+export type InnerServiceName = (typeof INNER_SERVICE_NAMES)[number];
+export type ServiceName = (typeof SERVICE_NAMES)[number];

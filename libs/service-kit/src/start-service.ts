@@ -1,0 +1,119 @@
+import 'reflect-metadata';
+import { type DynamicModule, Module, type ValueProvider } from '@nestjs/common';
+import { NestFactory } from '@nestjs/core';
+import { EventStore, Inbox, Leases, OutboxRelay } from '@sessionboxer/event-store';
+import { type EventTransport, type InProcessHub, KafkaTransport } from '@sessionboxer/messaging';
+import { addressesIn, type CommonConfig, CONFIG } from './config/common-config.js';
+import { ConfigError, type Environment, readConfig } from './config/read-config.js';
+import { formatHostPort } from './config/settings.js';
+import { createLogger, type Logger, LOGGER, nestLogger } from './logging.js';
+import { OperationsController } from './operations.controller.js';
+import { Readiness } from './readiness.js';
+import { RpcServer } from './rpc/rpc-server.js';
+import { Services } from './rpc/services.js';
+import type { ServiceDefinition } from './service-definition.js';
+
+export interface StartOptions {
+  readonly env: Environment;
+  /** For services that share a process. Without it, events travel by Kafka. */
+  readonly hub?: InProcessHub;
+}
+
+export interface RunningService {
+  stop(): Promise<void>;
+}
+
+@Module({ controllers: [OperationsController] })
+class ServiceModule {}
+
+/** Whatever it has started is stopped in reverse order, also when a later step fails. */
+export async function startService(
+  service: ServiceDefinition,
+  { env, hub }: StartOptions,
+): Promise<RunningService> {
+  const config = readConfig(service.config, env);
+  if (!hub && config.SESSIONBOXER_KAFKA_BROKERS.length === 0) {
+    throw new ConfigError(['SESSIONBOXER_KAFKA_BROKERS is not set: give host:port of a broker.']);
+  }
+  const logger = createLogger(service.name, config.SESSIONBOXER_LOG_LEVEL);
+  await using started = new AsyncDisposableStack();
+
+  const store = await EventStore.open({
+    ...service.storage,
+    url: config.SESSIONBOXER_DATABASE_URL,
+    schema: service.name.replace('-', '_'),
+    logger,
+  });
+  started.defer(() => store.close());
+  const leases = started.adopt(new Leases(store, logger), (it) => it.stop());
+  const services = started.adopt(new Services(config), (it) => it.close());
+  const inbox = started.adopt(new Inbox(store, logger), (it) => it.stop());
+  const readiness = new Readiness();
+  readiness.require('PostgreSQL', () => store.acrossTenants(() => Promise.resolve()));
+
+  const transport = await connectTransport(service, config, logger, hub);
+  if (transport) {
+    const relay = new OutboxRelay(store, leases, logger, (events) => transport.publish(events));
+    // A publish that waits for the hub to open ends only when the transport closes.
+    started.defer(async () => {
+      await Promise.all([relay.stop(), transport.close()]);
+    });
+    readiness.require('Events', () => {
+      const problem = transport.problem();
+      if (problem !== undefined) throw new Error(problem);
+    });
+  }
+
+  const rpc = new RpcServer(config.SESSIONBOXER_INTERNAL_TOKEN, logger);
+  const root = rootModule(service, [
+    { provide: CONFIG, useValue: config },
+    { provide: LOGGER, useValue: logger },
+    ...[store, leases, services, inbox, readiness, rpc].map((useValue) => ({
+      provide: useValue.constructor,
+      useValue,
+    })),
+  ]);
+  const options = { logger: nestLogger(logger), abortOnError: false } as const;
+  const app = await (service.launch?.(root, options, config) ??
+    NestFactory.createApplicationContext(root, options));
+  started.defer(() => app.close());
+
+  await transport?.subscribe(service.consumes, (envelope) => inbox.receive(envelope));
+  inbox.start();
+  if (service.name !== 'api') {
+    await rpc.listen(addressesIn(config)[service.name]);
+    started.defer(() => rpc.close());
+  }
+
+  logger.info('Started');
+  const running = started.move();
+  return { stop: () => running.disposeAsync() };
+}
+
+function rootModule(service: ServiceDefinition, providers: ValueProvider[]): DynamicModule {
+  return {
+    module: ServiceModule,
+    global: true,
+    imports: [...service.modules],
+    providers,
+    exports: providers.map((provider) => provider.provide),
+  };
+}
+
+async function connectTransport(
+  { name, consumes, storage }: ServiceDefinition,
+  config: CommonConfig,
+  logger: Logger,
+  hub?: InProcessHub,
+): Promise<EventTransport | undefined> {
+  if (consumes.length === 0 && !storage.published?.length) return undefined;
+  return (
+    hub?.connect(name) ??
+    KafkaTransport.connect({
+      brokers: config.SESSIONBOXER_KAFKA_BROKERS.map(formatHostPort),
+      installation: config.SESSIONBOXER_INSTALLATION,
+      service: name,
+      logger,
+    })
+  );
+}
