@@ -1,0 +1,30 @@
+import { z } from 'zod';
+
+const answer = z.object({
+  statusCode: z.number(),
+  json: z.object({ message: z.string() }).optional().catch(undefined),
+});
+
+/** The HTTP status with which the engine refused. There is none if it did not answer. */
+export function statusOf(error: unknown): number | undefined {
+  return answer.safeParse(error).data?.statusCode;
+}
+
+/** The engine's own words, without dockerode's preamble. */
+export function reasonOf(error: unknown): string {
+  const message = error instanceof Error ? error.message : String(error);
+  return (answer.safeParse(error).data?.json?.message ?? message).trim();
+}
+
+/** For a `catch`: those statuses mean that there is nothing to do. */
+export function unless(...statuses: number[]): (error: unknown) => undefined {
+  return (error) => {
+    if (statuses.includes(statusOf(error) ?? 0)) return undefined;
+    throw error;
+  };
+}
+
+export const NOT_MODIFIED = 304;
+export const FORBIDDEN = 403;
+export const NOT_FOUND = 404;
+export const CONFLICT = 409;

@@ -1,0 +1,4 @@
+export * from './frames.js';
+export * from './layout.js';
+export * from './mcp-command.js';
+export * from './routes.js';

@@ -1,0 +1,28 @@
+/** Where the kit is mounted in every box, read-only. */
+export const KIT_ROOT = '/opt/sessionboxer';
+
+export const KIT = {
+  node: `${KIT_ROOT}/node/bin/node`,
+  daemon: `${KIT_ROOT}/box/daemon.mjs`,
+  /** Run by `docker exec`: joins its standard streams to the daemon's link socket. */
+  bridge: `${KIT_ROOT}/box/bridge.mjs`,
+  mcpShim: `${KIT_ROOT}/box/mcp-shim.mjs`,
+  /** Makes an MCP server that speaks HTTP look like one that speaks stdio. */
+  mcpOverHttp: `${KIT_ROOT}/box/mcp-over-http.mjs`,
+  shellAgent: `${KIT_ROOT}/box/shell-agent.mjs`,
+  /** Run by `docker exec`: writes a file or a patch of the workspace to its output. */
+  download: `${KIT_ROOT}/box/download.mjs`,
+  agentModules: `${KIT_ROOT}/agents/node_modules`,
+} as const;
+
+/** A tmpfs, so that no snapshot holds the daemon's sockets. */
+export const RUN_DIR = '/run/sessionboxer';
+/** Where `gh` sends its requests, in plain HTTP. */
+export const GITHUB_SOCKET = `${RUN_DIR}/github.sock`;
+export const WORKSPACE = '/workspace';
+export const AGENT_HOME = '/home/agent';
+
+/** Not 127.0.0.1, which stays free for the agent's own servers. */
+export const DAEMON_HOST = '127.77.0.1';
+export const PROXY_PORT = 3128;
+export const MODEL_PORT = 3129;

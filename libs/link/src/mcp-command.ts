@@ -1,0 +1,43 @@
+import { create, toJsonString } from '@bufbuild/protobuf';
+import {
+  type McpCommand,
+  McpCommandSchema,
+  McpEndpointSchema,
+  type McpLaunch,
+  McpLaunchSchema,
+} from '@sessionboxer/contracts';
+import { KIT } from './layout.js';
+
+/** Not an argument, because its headers may hold a token. */
+export const MCP_ENDPOINT_VARIABLE = 'SESSIONBOXER_MCP_ENDPOINT';
+
+export const SESSIONBOXER_MCP: McpLaunch = create(McpLaunchSchema, {
+  name: 'sessionboxer',
+  transport: { case: 'stdio', value: { command: KIT.node, args: [KIT.mcpShim] } },
+});
+
+/**
+ * Any server as a command, which is the one kind that every agent takes. Agents hand a server
+ * little of their own environment, so it is given `shared`: without the proxy it has no network.
+ */
+export function mcpCommand(
+  { name, transport }: McpLaunch,
+  shared: Record<string, string>,
+): McpCommand {
+  switch (transport.case) {
+    case 'stdio':
+      return { ...transport.value, env: { ...shared, ...transport.value.env } };
+    case 'http':
+      return create(McpCommandSchema, {
+        command: KIT.node,
+        args: [KIT.mcpOverHttp],
+        env: {
+          ...shared,
+          NODE_USE_ENV_PROXY: '1',
+          [MCP_ENDPOINT_VARIABLE]: toJsonString(McpEndpointSchema, transport.value),
+        },
+      });
+    case undefined:
+      throw new Error(`The MCP server '${name}' has neither a command nor a URL.`);
+  }
+}
