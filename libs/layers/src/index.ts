@@ -1,0 +1,9 @@
+export {
+  FastPathUnavailable,
+  ImageContentMissing,
+  ImagesChanged,
+  RestackUnfinished,
+} from './errors.js';
+export * from './layers.js';
+export type * from './model.js';
+export * from './top-layer.js';

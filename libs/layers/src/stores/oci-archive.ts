@@ -1,0 +1,80 @@
+import { randomUUID } from 'node:crypto';
+import { type FileHandle, open, unlink, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { createZstdCompress } from 'node:zlib';
+import type { Layer } from '../helper/conversation.js';
+import { archiveEnd, archiveFile, archiveHeader, archivePadding } from '../images/archive.js';
+import { Digester, digestOf } from '../images/digest.js';
+import type { Descriptor } from './content-store.js';
+
+const OCI = 'application/vnd.oci.image';
+const CHUNK_BYTES = 256 * 1024;
+
+export interface Blob {
+  readonly file: FileHandle;
+  readonly descriptor: Descriptor;
+  /** Of the archive before compression. */
+  readonly archiveDigest: string;
+}
+
+/** containerd keeps the blob beside its unpacked files, and must be told its size in advance. */
+export async function withBlob<T>(layer: Layer, job: (blob: Blob) => Promise<T>): Promise<T> {
+  const path = join(tmpdir(), `sessionboxer-layer-${randomUUID()}`);
+  await using file = await open(path, 'wx+', 0o600);
+  // Without a name, it is gone even if this process is killed.
+  await unlink(path);
+  const [plain, compressed] = [new Digester(), new Digester()];
+  await pipeline(
+    plain.pass(layer.archive),
+    createZstdCompress({ chunkSize: CHUNK_BYTES }),
+    (chunks: AsyncIterable<Buffer>) => writeFile(file, compressed.pass(chunks)),
+  );
+  const { digest, size } = compressed;
+  const descriptor = { mediaType: `${OCI}.layer.v1.tar+zstd`, digest, size };
+  return await job({ file, descriptor, archiveDigest: plain.digest });
+}
+
+function describe(type: string, document: string): Descriptor {
+  const mediaType = `${OCI}.${type}.v1+json`;
+  return { mediaType, digest: digestOf(document), size: Buffer.byteLength(document) };
+}
+
+function pathOf({ digest }: Descriptor): string {
+  return `blobs/${digest.replace(':', '/')}`;
+}
+
+/** Docker finds an image only under its full name. */
+function fullName(reference: string): string {
+  const [first = '', ...rest] = reference.split('/');
+  if (rest.length === 0) return `docker.io/library/${reference}`;
+  return /[.:]|^localhost$/.test(first) ? reference : `docker.io/${reference}`;
+}
+
+/** An OCI layout that describes all layers, and holds only the new one. */
+export async function* ociArchive(
+  kept: readonly Descriptor[],
+  blob: Blob,
+  config: string,
+  reference: string,
+): AsyncGenerator<Buffer> {
+  const manifest = JSON.stringify({
+    schemaVersion: 2,
+    mediaType: `${OCI}.manifest.v1+json`,
+    config: describe('config', config),
+    layers: [...kept, blob.descriptor],
+  });
+  const annotations = { 'io.containerd.image.name': fullName(reference) };
+  const manifests = [{ ...describe('manifest', manifest), annotations }];
+  yield archiveHeader(pathOf(blob.descriptor), blob.descriptor.size);
+  yield* blob.file.createReadStream({ start: 0, autoClose: false, highWaterMark: CHUNK_BYTES });
+  yield Buffer.concat([
+    archivePadding(blob.descriptor.size),
+    archiveFile(pathOf(describe('config', config)), config),
+    archiveFile(pathOf(describe('manifest', manifest)), manifest),
+    archiveFile('oci-layout', JSON.stringify({ imageLayoutVersion: '1.0.0' })),
+    archiveFile('index.json', JSON.stringify({ schemaVersion: 2, manifests })),
+    archiveEnd(),
+  ]);
+}
