@@ -1,0 +1,150 @@
+import { create } from '@bufbuild/protobuf';
+import {
+  type Answer,
+  AnswerOrderedSchema,
+  AnswerOutcome,
+  BoxFailedSchema,
+  BoxMeasuredSchema,
+  BoxRemovedSchema,
+  type BoxRequested,
+  BoxStartedSchema,
+  BoxStoppedSchema,
+  CancelOrderedSchema,
+  ContainerCreatedSchema,
+  ContainerDiscardedSchema,
+  ConversationOpenedSchema,
+  DaemonGreetedSchema,
+  type ImageDefaults,
+  present,
+  RemovalOrderedSchema,
+  StartOrderedSchema,
+  StopOrderedSchema,
+  type TurnEnded,
+  TurnEndedSchema,
+  TurnHandedOverSchema,
+  TurnOrderedSchema,
+  TurnOutcome,
+  type TurnRequested,
+  type TurnResult,
+} from '@sessionboxer/contracts';
+import { type Box, type BoxCommand, type BoxEvent, taskFor } from './box.js';
+
+// Whatever becomes of the box, each turn that is ordered gets exactly one TurnEnded.
+
+export function orderStart({ run, source }: BoxRequested): BoxCommand {
+  return () => [create(StartOrderedSchema, { run, source })];
+}
+
+export const orderStop: BoxCommand = ({ wanted }) =>
+  wanted === 'running' ? [create(StopOrderedSchema)] : [];
+
+export const orderRemoval: BoxCommand = () => [create(RemovalOrderedSchema)];
+
+export function orderTurn({ prompt, notes, handoff }: TurnRequested): BoxCommand {
+  return (state) => {
+    if (taskFor(state) === 'serve') return [create(TurnOrderedSchema, { prompt, notes, handoff })];
+    const error = 'The box went down before the turn began. Resume the session, and send it again.';
+    const messageId = present(prompt, 'prompt').id;
+    return [create(TurnEndedSchema, { messageId, outcome: TurnOutcome.FAILED, error })];
+  };
+}
+
+export function orderCancel(messageId: string): BoxCommand {
+  return (state) => {
+    if (state.turn?.prompt.id !== messageId) return [];
+    return state.turn.handedOver
+      ? [create(CancelOrderedSchema)]
+      : endTurn(state, TurnOutcome.CANCELLED);
+  };
+}
+
+/** That a question is cancelled is news to the chat, and never to the daemon. */
+export function orderAnswer(answer: Answer | undefined): BoxCommand {
+  return ({ turn }) =>
+    turn && answer?.outcome !== AnswerOutcome.CANCELLED
+      ? [create(AnswerOrderedSchema, { answer })]
+      : [];
+}
+
+export function containerCreated(generation: number, defaults?: ImageDefaults): BoxCommand {
+  return (state) =>
+    state.generation === generation && !state.hasContainer
+      ? [create(ContainerCreatedSchema, { defaults })]
+      : [];
+}
+
+export function containerDiscarded(generation: number): BoxCommand {
+  return ({ discarded }) =>
+    discarded.includes(generation) ? [create(ContainerDiscardedSchema, { generation })] : [];
+}
+
+/** A turn that an earlier daemon had may be half done, so it is not run again. */
+export function daemonGreeted(bootId: string): BoxCommand {
+  return (state) => {
+    if (state.bootId === bootId) return [];
+    const error =
+      'The box was restarted during the turn. Its files are kept: send a message to go on.';
+    const lost = state.turn?.handedOver ? endTurn(state, TurnOutcome.FAILED, error) : [];
+    return [...lost, create(DaemonGreetedSchema, { bootId })];
+  };
+}
+
+export const handOverTurn: BoxCommand = ({ turn }) =>
+  turn && !turn.handedOver ? [create(TurnHandedOverSchema)] : [];
+
+export function boxStarted(run: number): BoxCommand {
+  return (state) =>
+    isServing(state, run) && state.actual === 'pending' ? [create(BoxStartedSchema, { run })] : [];
+}
+
+export function conversationOpened(conversationId: string): BoxCommand {
+  return (state) =>
+    state.conversationId === conversationId
+      ? []
+      : [create(ConversationOpenedSchema, { conversationId })];
+}
+
+export function turnFinished({ turnId, outcome, error, reachedAgent }: TurnResult): BoxCommand {
+  return ({ turn }) =>
+    turn?.prompt.id === turnId
+      ? [create(TurnEndedSchema, { messageId: turnId, outcome, error, reachedAgent })]
+      : [];
+}
+
+export function turnRefused(ended: TurnEnded): BoxCommand {
+  return ({ turn }) => (turn?.prompt.id === ended.messageId ? [ended] : []);
+}
+
+export function boxStopped(run: number): BoxCommand {
+  return (state) => [...endTurn(state, TurnOutcome.CANCELLED), create(BoxStoppedSchema, { run })];
+}
+
+export function boxFailed(run: number, reason: string): BoxCommand {
+  return (state) =>
+    isServing(state, run)
+      ? [create(BoxFailedSchema, { run, reason }), ...endTurn(state, TurnOutcome.FAILED, reason)]
+      : [];
+}
+
+export const boxRemoved: BoxCommand = () => [create(BoxRemovedSchema)];
+
+export function boxMeasured(bytes: number): BoxCommand {
+  return ({ wanted, sizeBytes }) =>
+    wanted === 'removed' || bytes === sizeBytes ? [] : [create(BoxMeasuredSchema, { bytes })];
+}
+
+function isServing(state: Box, run: number): boolean {
+  return state.run === run && taskFor(state) === 'serve';
+}
+
+function endTurn({ turn }: Box, outcome: TurnOutcome, error?: string): BoxEvent[] {
+  if (!turn) return [];
+  return [
+    create(TurnEndedSchema, {
+      messageId: turn.prompt.id,
+      outcome,
+      error,
+      reachedAgent: turn.handedOver,
+    }),
+  ];
+}

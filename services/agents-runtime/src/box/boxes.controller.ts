@@ -1,0 +1,84 @@
+import { create } from '@bufbuild/protobuf';
+import type { HandlerContext, ServiceImpl } from '@connectrpc/connect';
+import { Controller } from '@nestjs/common';
+import {
+  ActionMarkedSchema,
+  type AgentActed,
+  AgentActedSchema,
+  type BoxLocation,
+  BoxLocationSchema,
+  BoxRequestedSchema,
+  BoxService,
+  BoxStopRequestedSchema,
+  QuestionSettledSchema,
+  Refusal,
+  SessionChangedSchema,
+  SessionDeletedSchema,
+  type SessionRef,
+  SessionStoppedSchema,
+  SnapshotTotalsNotedSchema,
+  TurnCancelRequestedSchema,
+  TurnRequestedSchema,
+} from '@sessionboxer/contracts';
+import { EventStore, Inbox, type Transaction } from '@sessionboxer/event-store';
+import { callerOf, RpcServer } from '@sessionboxer/service-kit';
+import { Containers } from '../docker/containers.js';
+import {
+  orderAnswer,
+  orderCancel,
+  orderRemoval,
+  orderStart,
+  orderStop,
+  orderTurn,
+} from './box-commands.js';
+import { box, OUTPUT, PROFILE } from './box.js';
+
+/** Only writes down what is wanted. The box's keeper, in whichever replica, makes it so. */
+@Controller()
+export class BoxesController implements ServiceImpl<typeof BoxService> {
+  constructor(
+    inbox: Inbox,
+    rpc: RpcServer,
+    private readonly store: EventStore,
+    private readonly containers: Containers,
+  ) {
+    rpc.serve(BoxService, this);
+    inbox.on(BoxRequestedSchema, (tx, id, event) => tx.execute(box, id, orderStart(event)));
+    inbox.on(SessionStoppedSchema, (tx, id) => tx.execute(box, id, orderStop));
+    inbox.on(BoxStopRequestedSchema, (tx, id) => tx.execute(box, id, orderStop));
+    inbox.on(SessionDeletedSchema, (tx, id) => tx.execute(box, id, orderRemoval));
+    inbox.on(TurnRequestedSchema, (tx, id, event) => tx.execute(box, id, orderTurn(event)));
+    inbox.on(TurnCancelRequestedSchema, (tx, id, event) =>
+      tx.execute(box, id, orderCancel(event.messageId)),
+    );
+    inbox.on(QuestionSettledSchema, (tx, id, { settlement }) =>
+      tx.execute(box, id, orderAnswer(settlement?.answer)),
+    );
+    inbox.on(SessionChangedSchema, (tx, id) => tx.stream(PROFILE, id).touch());
+    inbox.on(SnapshotTotalsNotedSchema, (tx, id) => tx.stream(PROFILE, id).touch());
+    inbox.on(AgentActedSchema, markAction);
+  }
+
+  locateBox({ sessionId }: SessionRef, context: HandlerContext): Promise<BoxLocation> {
+    return this.store.transact(callerOf(context), async (tx) => {
+      const { hasContainer, generation, defaults, conversationId } = await tx.load(box, sessionId);
+      if (!hasContainer) throw new Refusal('not_found', 'box_not_found', 'The session has no box.');
+      return create(BoxLocationSchema, {
+        container: this.containers.nameOf({ sessionId, generation }),
+        defaults,
+        conversationId,
+        lastOutputEventId: (await tx.stream(OUTPUT, sessionId).last())?.id,
+      });
+    });
+  }
+}
+
+async function markAction(
+  tx: Transaction,
+  sessionId: string,
+  { marker }: AgentActed,
+): Promise<void> {
+  await tx.stream(box.kind, sessionId).lock();
+  if ((await tx.load(box, sessionId)).wanted === 'removed') return;
+  await tx.log(OUTPUT, sessionId, [create(ActionMarkedSchema, { marker })]);
+}

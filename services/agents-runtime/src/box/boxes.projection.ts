@@ -1,0 +1,37 @@
+import { type Projection, TENANT_COLUMN } from '@sessionboxer/event-store';
+import { EntitySchema } from 'typeorm';
+import { type Box, box, type BoxEventSchema, taskFor } from './box.js';
+
+export interface BoxRow {
+  sessionId: string;
+  tenantId: string;
+  needsKeeper: boolean;
+  removed: boolean;
+}
+
+export const boxRows = new EntitySchema<BoxRow>({
+  name: 'boxes',
+  columns: {
+    sessionId: { type: 'uuid', name: 'session_id', primary: true },
+    tenantId: TENANT_COLUMN,
+    needsKeeper: { type: 'boolean', name: 'needs_keeper' },
+    removed: { type: 'boolean' },
+  },
+});
+
+export const boxesProjection: Projection<Box, BoxEventSchema> = {
+  aggregate: box,
+  tables: [boxRows],
+  async apply(manager, { tenantId, key: sessionId, state }) {
+    await manager.upsert(
+      boxRows,
+      {
+        sessionId,
+        tenantId,
+        needsKeeper: taskFor(state) !== 'none',
+        removed: state.actual === 'removed',
+      },
+      { conflictPaths: ['sessionId'], skipUpdateIfNoValuesChanged: true },
+    );
+  },
+};

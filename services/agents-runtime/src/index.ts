@@ -1,0 +1,43 @@
+import { Module } from '@nestjs/common';
+import * as contracts from '@sessionboxer/contracts';
+import type { ServiceDefinition } from '@sessionboxer/service-kit';
+import { Boxes1798156801000 } from './1798156801000-boxes.js';
+import { BoxesController } from './box/boxes.controller.js';
+import { boxesProjection } from './box/boxes.projection.js';
+import { runtimeConfig } from './config.js';
+import { Containers } from './docker/containers.js';
+import { Engine } from './docker/engine.js';
+import { Kit } from './docker/kit.js';
+import { Networks } from './docker/networks.js';
+import { DownloadsController } from './downloads/downloads.controller.js';
+import { Destinations } from './egress/destinations.js';
+import { EgressController } from './egress/egress.controller.js';
+import { KeeperTools } from './keeper/keeper-tools.js';
+import { Keepers } from './keeper/keepers.js';
+
+@Module({
+  controllers: [BoxesController, EgressController, DownloadsController],
+  providers: [Engine, Kit, Containers, Networks, Destinations, KeeperTools, Keepers],
+})
+class AgentsRuntimeModule {}
+
+export const service: ServiceDefinition = {
+  name: 'agents-runtime',
+  config: runtimeConfig,
+  storage: {
+    migrations: [Boxes1798156801000],
+    projections: [boxesProjection],
+    published: [
+      contracts.BoxStartedSchema,
+      contracts.BoxStoppedSchema,
+      contracts.BoxFailedSchema,
+      contracts.BoxMeasuredSchema,
+      contracts.ContainerDiscardedSchema,
+      contracts.AgentOutputSchema,
+      contracts.ActionMarkedSchema,
+      contracts.TurnEndedSchema,
+    ],
+  },
+  consumes: ['sessions', 'mcp-gateway', 'tenants'],
+  modules: [AgentsRuntimeModule],
+};

@@ -1,0 +1,213 @@
+import { isRefusal, type Record as BoxRecord } from '@sessionboxer/contracts';
+import { type Lease, Loop } from '@sessionboxer/event-store';
+import { boxFailed, boxStopped, containerDiscarded, handOverTurn } from '../box/box-commands.js';
+import { BoxFault } from '../box/box-fault.js';
+import { type Box, generationsOf, taskFor } from '../box/box.js';
+import { BoxLog } from './box-log.js';
+import { Connection } from './connection.js';
+import { ContainerStarter } from './container-starter.js';
+import { DiskMeter } from './disk-meter.js';
+import type { KeeperTools } from './keeper-tools.js';
+import { SessionBrief } from './session-brief.js';
+
+const RECOVERY_INTERVAL_MS = 60_000;
+const SHORTLY_MS = 200;
+/** A little longer than the daemon gives an agent to heed a cancel. */
+const CANCEL_GRACE_MS = 7_000;
+const MAX_SILENT_DIALS = 4;
+
+/** Makes one box what it is wanted to be, for as long as this process holds the box's lease. */
+export class BoxKeeper {
+  /** Resolves when there is nothing left to do, the lease is lost, or `finish` is called. */
+  readonly finished: Promise<void>;
+  readonly finish: () => void;
+  private readonly log: BoxLog;
+  private readonly brief: SessionBrief;
+  private readonly starter: ContainerStarter;
+  private readonly loop: Loop;
+  private readonly meter: DiskMeter;
+  private connection?: Connection;
+  private fault?: BoxFault;
+  private silentDials = 0;
+
+  constructor(
+    private readonly tools: KeeperTools,
+    private readonly lease: Lease,
+    readonly tenantId: string,
+    private readonly sessionId: string,
+  ) {
+    const logger = tools.logger.child({ sessionId });
+    const { promise, resolve } = Promise.withResolvers<undefined>();
+    [this.finished, this.finish] = [promise, () => resolve(undefined)];
+    this.log = new BoxLog(tools.store, lease, tenantId, sessionId);
+    this.brief = new SessionBrief(tools, this.log);
+    this.starter = new ContainerStarter(tools.containers, tools.networks, this.log);
+    this.loop = new Loop('keep a box', RECOVERY_INTERVAL_MS, logger, (stopping) =>
+      this.reconcile(stopping),
+    );
+    this.meter = new DiskMeter(tools, this.log);
+    lease.lost.addEventListener('abort', this.finish);
+    this.loop.start();
+  }
+
+  boxChanged(): void {
+    this.loop.wake();
+  }
+
+  sessionChanged(): void {
+    this.brief.forget();
+    this.loop.wake();
+  }
+
+  settingsChanged(): void {
+    this.starter.settingsChanged();
+    this.loop.wake();
+  }
+
+  /** Leaves the box running. Another keeper can take over while open model calls finish here. */
+  async retire(drainMs: number): Promise<void> {
+    await Promise.all([this.loop.stop(), this.meter.stop()]);
+    const handOff = this.connection?.handOff(drainMs);
+    await handOff?.recorded;
+    await this.lease[Symbol.asyncDispose]();
+    await handOff?.drained;
+  }
+
+  private async reconcile(stopping: AbortSignal): Promise<void> {
+    const box = await this.log.load();
+    switch (taskFor(box)) {
+      case 'serve':
+        await this.serveOrFail(box);
+        return this.discard(box);
+      case 'discard':
+        return this.discard(box);
+      case 'stop':
+        return this.stop(box, stopping);
+      case 'remove':
+        await this.disconnect();
+        for (const generation of generationsOf(box))
+          await this.tools.containers.remove(this.log.containerOf({ generation }));
+        return this.log.recordRemoval();
+      case 'none':
+        this.finish();
+    }
+  }
+
+  /** By number and never "all the others", so that a keeper that lags cannot remove a newer one. */
+  private async discard({ discarded }: Box): Promise<void> {
+    for (const generation of discarded) {
+      await this.tools.containers.remove(this.log.containerOf({ generation }));
+      await this.log.record(containerDiscarded(generation));
+    }
+  }
+
+  private async serveOrFail(box: Box): Promise<void> {
+    try {
+      if (this.fault) throw this.fault;
+      await this.serve(box);
+    } catch (error) {
+      // The session is deleted, and the order to remove its box is on its way.
+      if (isRefusal(error, 'not_found')) return;
+      if (!(error instanceof BoxFault)) throw error;
+      // Kept until the stop that follows, in case it cannot be recorded now.
+      this.fault = error;
+      await this.log.record(boxFailed(box.run, error.message));
+    }
+  }
+
+  private async serve(loaded: Box): Promise<void> {
+    const { connection } = this;
+    if (!connection) {
+      const isLinked = (await this.starter.ensureRunning(loaded)) && (await this.connect(loaded));
+      // Greeting a new daemon may have ended the turn, so look again.
+      if (isLinked) this.loop.wake();
+      else this.wakeShortly();
+      return;
+    }
+    let box = loaded;
+    if (box.turn && !box.turn.handedOver) {
+      this.brief.forget();
+      box = await this.log.record(handOverTurn);
+    }
+    connection.order(await this.brief.ordersFor(box));
+    await this.starter.updateNetwork(box);
+  }
+
+  private async connect(box: Box): Promise<boolean> {
+    const socket = await this.tools.containers.dialDaemon(this.log.containerOf(box));
+    const connection = new Connection(socket, this.tools, this.log, this.brief);
+    this.connection = connection;
+    let isGreeted = false;
+    try {
+      isGreeted = await connection.open(box.run, {
+        stored: (records) => this.noteStored(records),
+        ended: (error) => this.noteEnd(connection, error),
+      });
+    } finally {
+      if (!isGreeted) await this.disconnect();
+    }
+    this.silentDials = isGreeted ? 0 : this.silentDials + 1;
+    if (this.silentDials < MAX_SILENT_DIALS) return isGreeted;
+    throw new BoxFault("The box's daemon does not answer. Resume the session to restart it.");
+  }
+
+  private async stop(box: Box, stopping: AbortSignal): Promise<void> {
+    // Stopping would cut into the snapshot that has paused it.
+    const { is } = await this.tools.containers.stateOf(this.log.containerOf(box));
+    if (is === 'paused') {
+      this.wakeShortly();
+      return;
+    }
+
+    if (box.turn?.handedOver && is === 'running') {
+      await this.windDown(box, stopping).catch((err: unknown) =>
+        this.tools.logger.warn({ err, sessionId: this.sessionId }, 'Stopping a box in its turn'),
+      );
+    }
+    await this.disconnect();
+    await this.tools.containers.stop(this.log.containerOf(box));
+    await this.log.record(boxStopped(box.runToStop ?? box.run));
+    this.reset();
+  }
+
+  /** The agent gets to end its cancelled turn in order, and its last words are stored. */
+  private async windDown(box: Box, stopping: AbortSignal): Promise<void> {
+    if (!this.connection && !(await this.connect(box))) return;
+    const orders = await this.brief.ordersFor(box);
+    this.connection?.order(orders);
+    await this.log.awaitTurnEnd(CANCEL_GRACE_MS, stopping);
+  }
+
+  private noteStored(records: readonly BoxRecord[]): void {
+    if (!records.some(({ fact }) => fact.case === 'ready' || fact.case === 'turnResult')) return;
+    this.starter.settle();
+    this.meter.measureSoon();
+  }
+
+  private noteEnd(connection: Connection, err: unknown): void {
+    if (this.connection !== connection) return;
+    this.connection = undefined;
+    if (err instanceof BoxFault) this.fault = err;
+    else if (err)
+      this.tools.logger.warn({ err, sessionId: this.sessionId }, "Could not store a box's records");
+    this.wakeShortly();
+  }
+
+  private async disconnect(): Promise<void> {
+    const { connection } = this;
+    this.connection = undefined;
+    await connection?.close();
+  }
+
+  /** The next run starts with a clean slate. */
+  private reset(): void {
+    this.fault = undefined;
+    this.silentDials = 0;
+    this.starter.settle();
+    this.brief.forget();
+  }
+
+  private wakeShortly(): void {
+    setTimeout(this.loop.wake, SHORTLY_MS).unref();
+  }
+}

@@ -1,0 +1,106 @@
+import { messageOf, present } from '@sessionboxer/contracts';
+import { NOT_FOUND, reasonOf, statusOf } from '@sessionboxer/docker';
+import { containerCreated } from '../box/box-commands.js';
+import { BoxFault } from '../box/box-fault.js';
+import type { Box } from '../box/box.js';
+import type { Containers, ContainerState } from '../docker/containers.js';
+import type { Networks } from '../docker/networks.js';
+import type { BoxLog } from './box-log.js';
+
+/** The engine stopped it in good order, or found it dead after the machine went down. */
+const EXIT_CODES_OF_A_RESTART = [0, 143, 255];
+/** How long a new box waits for an engine that does not answer. One that has started waits on. */
+const ENGINE_PATIENCE_MS = 30_000;
+
+/** Gets a box's container to run, or says why it cannot. */
+export class ContainerStarter {
+  private awaitsFirstReady = false;
+  private silentSince?: number;
+  private networkIsDue = true;
+
+  constructor(
+    private readonly containers: Containers,
+    private readonly networks: Networks,
+    private readonly log: BoxLog,
+  ) {}
+
+  /** From here on, an exit is no longer a failure to start. */
+  settle(): void {
+    this.awaitsFirstReady = false;
+  }
+
+  settingsChanged(): void {
+    this.networkIsDue = true;
+  }
+
+  /** For a container that runs. */
+  async updateNetwork(box: Box): Promise<void> {
+    if (this.networkIsDue) await this.joinNetwork(box);
+  }
+
+  /** False if it has to be asked again shortly. */
+  async ensureRunning(box: Box): Promise<boolean> {
+    const state = await this.inspect(box);
+    if (state.is === 'running' || state.is === 'paused') return state.is === 'running';
+    this.refuseIfBroken(box, state);
+
+    const { image } = present(box.source, 'source');
+    const id = this.log.containerOf(box);
+    try {
+      if (state.is === 'missing') await this.containers.create(this.log.tenantId, id, image);
+      if (!box.hasContainer)
+        await this.log.record(
+          containerCreated(id.generation, await this.containers.defaultsOf(image)),
+        );
+      await this.joinNetwork(box);
+      return (this.awaitsFirstReady = await this.containers.start(id));
+    } catch (error) {
+      if (statusOf(error) === undefined) throw error;
+      const remedy = statusOf(error) === NOT_FOUND ? 'pull or build the image' : 'mend that';
+      throw new BoxFault(
+        `Docker could not start the box: ${reasonOf(error)}. Ask the operator to ${remedy}, then resume the session.`,
+      );
+    }
+  }
+
+  private async joinNetwork(box: Box): Promise<void> {
+    // First, so that a change during the work is not forgotten.
+    this.networkIsDue = false;
+    try {
+      await this.networks.join(this.log.tenantId, this.log.containerOf(box));
+    } catch (error) {
+      this.networkIsDue = true;
+      throw error;
+    }
+  }
+
+  private async inspect({ actual, generation }: Box): Promise<ContainerState> {
+    try {
+      const state = await this.containers.stateOf(this.log.containerOf({ generation }));
+      this.silentSince = undefined;
+      return state;
+    } catch (error) {
+      this.silentSince ??= performance.now();
+      if (actual !== 'pending' || performance.now() - this.silentSince < ENGINE_PATIENCE_MS)
+        throw error;
+      throw new BoxFault(
+        `Docker is not answering (${messageOf(error)}). Ask the operator to start it, then resume the session.`,
+      );
+    }
+  }
+
+  private refuseIfBroken({ hasContainer, actual }: Box, state: ContainerState): void {
+    if (state.is === 'missing' && hasContainer) {
+      throw new BoxFault(
+        "The box's container was removed from Docker, and its files with it. Fork from a snapshot, or start a new session.",
+      );
+    }
+    if (state.is !== 'down') return;
+    const crashed = actual === 'started' && !EXIT_CODES_OF_A_RESTART.includes(state.exitCode);
+    if (!crashed && !this.awaitsFirstReady) return;
+    const cause = state.outOfMemory ? 'ran out of memory' : `exited with code ${state.exitCode}`;
+    throw new BoxFault(
+      `The box ${cause}. Its files are kept: resume the session to start it again.`,
+    );
+  }
+}

@@ -1,0 +1,190 @@
+import { create } from '@bufbuild/protobuf';
+import {
+  agentLaunch,
+  briefing,
+  builtInAgent,
+  type Launch,
+  launchWith,
+  type ModelProvider,
+  needsCredential,
+  sessionFacts,
+} from '@sessionboxer/agents';
+import {
+  AgentTools,
+  type Credential,
+  GITHUB_CREDENTIAL,
+  isRefusal,
+  type Orders,
+  OrdersSchema,
+  type OwnMcpServer,
+  present,
+  type Profile,
+  Refusal,
+  type Repository,
+  type Session,
+} from '@sessionboxer/contracts';
+import { SESSIONBOXER_MCP } from '@sessionboxer/link';
+import { onBehalfOf, VERSION } from '@sessionboxer/service-kit';
+import { BoxFault } from '../box/box-fault.js';
+import type { Box } from '../box/box.js';
+import { ModelCalls } from '../egress/model-calls.js';
+import type { ModelAccess } from '../egress/model-proxy.js';
+import { proxyEnvironment } from '../egress/proxy-environment.js';
+import { gitSettings } from '../github/git-settings.js';
+import type { GitHubAccess, GitHubGrant } from '../github/github-proxy.js';
+import { type GitHubScope, scopeOf } from '../github/scope.js';
+import { BoxSecrets } from '../masking/box-secrets.js';
+import type { BoxLog } from './box-log.js';
+import type { KeeperTools } from './keeper-tools.js';
+import { launchOfOwn } from './own-mcp-servers.js';
+
+interface Brief {
+  readonly session: Session;
+  readonly profile: Profile;
+  readonly launch: Launch;
+  readonly variables: Record<string, string>;
+  readonly github?: GitHubScope;
+  readonly ownServers: readonly OwnMcpServer[];
+}
+
+/** What other services say about a box's session. It is asked for, never baked into the box. */
+export class SessionBrief implements ModelAccess, GitHubAccess {
+  readonly modelCalls = new ModelCalls();
+  readonly secrets = new BoxSecrets(() => this.tools.services.secretsOf(this.log.caller()));
+  private current?: Promise<Brief>;
+  private agent?: string;
+  private repos?: readonly Repository[];
+
+  constructor(
+    private readonly tools: KeeperTools,
+    private readonly log: BoxLog,
+  ) {}
+
+  forget(): void {
+    this.current = undefined;
+  }
+
+  async ordersFor({ conversationId, turn, hasEverStarted }: Box): Promise<Orders> {
+    const { session, profile, launch, github, ownServers, variables } = await this.get();
+    const { config } = this.tools;
+    const git = gitSettings(profile.gitIdentity, github);
+    const builtIn = profile.agentTools === AgentTools.OFF ? [] : [SESSIONBOXER_MCP];
+    const mcpServers = [...builtIn, ...ownServers.map(launchOfOwn)];
+    const env = { ...proxyEnvironment(config.SESSIONBOXER_ALLOW_PRIVATE), ...git.env };
+    const mirror = config.SESSIONBOXER_AGENT_MIRROR;
+    return create(OrdersSchema, {
+      repos: profile.repos,
+      cloned: hasEverStarted || profile.forkedFrom !== undefined,
+      sessionJson: sessionJsonOf(session),
+      env,
+      variables,
+      runFiles: git.files,
+      agent: agentLaunch(launch, profile, { mcpServers, env, mirror }),
+      conversationId,
+      turn: turn?.handedOver
+        ? {
+            id: turn.prompt.id,
+            text: turn.prompt.text,
+            briefing: briefing(session.id, profile),
+            notes: [...turn.notes],
+            handoff: turn.handoff,
+            cancel: turn.cancel,
+            attachments: turn.prompt.attachments,
+            answers: [...(turn.answers ?? [])],
+          }
+        : undefined,
+      silenceLimitMs: config.SESSIONBOXER_TURN_SILENCE_SECONDS * 1_000,
+    });
+  }
+
+  async freshSessionJson(): Promise<string> {
+    this.forget();
+    return sessionJsonOf((await this.get()).session);
+  }
+
+  /** A session's agent never changes, so a model call does not depend on `sessions` being up. */
+  async agentName(): Promise<string> {
+    return (this.agent ??= (await this.get()).profile.agent);
+  }
+
+  async provider(): Promise<ModelProvider | undefined> {
+    return builtInAgent(await this.agentName())?.provider;
+  }
+
+  async credential(): Promise<Credential> {
+    return this.openCredential(await this.agentName());
+  }
+
+  /** Unset unless the tenant has a credential for a GitHub that has one of the repositories. */
+  async github(): Promise<GitHubGrant | undefined> {
+    const repos = this.repos ?? (await this.get()).profile.repos;
+    if (repos.length === 0) return undefined;
+    const credential = await this.openCredential(GITHUB_CREDENTIAL).catch((error: unknown) => {
+      if (isRefusal(error, 'not_found')) return undefined;
+      throw error;
+    });
+    const scope = credential && scopeOf(credential.baseUrl, repos);
+    return scope && { scope, token: credential.token };
+  }
+
+  private get(): Promise<Brief> {
+    return (this.current ??= this.fetch().catch((error: unknown) => {
+      this.forget();
+      throw error;
+    }));
+  }
+
+  private async fetch(): Promise<Brief> {
+    const session = await this.tools.services.sessions.getSession(
+      { sessionId: this.log.sessionId },
+      onBehalfOf(this.log.caller()),
+    );
+    const profile = present(session.profile, 'profile');
+    this.agent = profile.agent;
+    this.repos = profile.repos;
+    const [own, grant, setup] = await Promise.all([
+      this.launchOf(profile.agent),
+      this.github(),
+      this.tools.services.agentSetup.openAgentSetup({}, onBehalfOf(this.log.caller())),
+    ]).catch((error: unknown) => {
+      if (!(error instanceof Refusal) || error.kind === 'unavailable') throw error;
+      throw new BoxFault(`${error.message} Then resume the session.`);
+    });
+    void this.secrets.refresh();
+    const launch = { ...own, env: { ...setup.env, ...own.env } };
+    return {
+      session,
+      profile,
+      launch,
+      github: grant?.scope,
+      ownServers: setup.mcpServers,
+      variables: setup.env,
+    };
+  }
+
+  private async launchOf(name: string): Promise<Launch> {
+    const agent = builtInAgent(name);
+    if (!agent) {
+      const { agents } = this.tools.services;
+      const { command, args, env } = await agents.openAgentCommand(
+        { name },
+        onBehalfOf(this.log.caller()),
+      );
+      return { command, args, env };
+    }
+    if (!needsCredential(agent)) return agent.launch();
+    // Without a credential the box stays up, and the model's proxy or the agent says so.
+    const credential = await this.openCredential(name).catch((error: unknown) => {
+      if (!isRefusal(error, 'not_found')) throw error;
+    });
+    return launchWith(agent, credential?.token);
+  }
+
+  private openCredential(name: string): Promise<Credential> {
+    return this.tools.services.credentials.openCredential({ name }, onBehalfOf(this.log.caller()));
+  }
+}
+
+function sessionJsonOf(session: Session): string {
+  return `${JSON.stringify(sessionFacts(session, VERSION), null, 2)}\n`;
+}

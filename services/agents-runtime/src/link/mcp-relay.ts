@@ -1,0 +1,39 @@
+import type { IncomingHttpHeaders, ServerHttp2Stream } from 'node:http2';
+import { messageOf } from '@sessionboxer/contracts';
+import { AFTER_RECORD_HEADER, MAX_MCP_MESSAGE_BYTES } from '@sessionboxer/link';
+
+export type Exchange = (message: Buffer, afterRecord: number) => Promise<Uint8Array>;
+
+/** Carries one MCP message from the box to `exchange`, and its answer back. */
+export async function relayMcp(
+  stream: ServerHttp2Stream,
+  headers: IncomingHttpHeaders,
+  exchange: Exchange,
+): Promise<void> {
+  try {
+    const answer = await exchange(await bodyOf(stream), Number(headers[AFTER_RECORD_HEADER]) || 0);
+    respond(stream, 200, answer);
+  } catch (error) {
+    respond(stream, 502, Buffer.from(messageOf(error)));
+  }
+}
+
+async function bodyOf(stream: ServerHttp2Stream): Promise<Buffer> {
+  const source: AsyncIterable<Buffer> = stream.iterator({ destroyOnReturn: false });
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of source) {
+    bytes += chunk.length;
+    if (bytes > MAX_MCP_MESSAGE_BYTES) {
+      throw new Error(`A message may have ${MAX_MCP_MESSAGE_BYTES} bytes. Send less.`);
+    }
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+function respond(stream: ServerHttp2Stream, status: number, body: Uint8Array): void {
+  if (stream.destroyed || stream.closed) return;
+  stream.respond({ ':status': status });
+  stream.resume().end(body);
+}

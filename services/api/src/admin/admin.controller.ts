@@ -1,0 +1,84 @@
+import { Body, Controller, Get, Post } from '@nestjs/common';
+import type { Caller, ParkedEvents } from '@sessionboxer/contracts';
+import {
+  INNER_SERVICE_NAMES,
+  type InnerServiceName,
+  onBehalfOf,
+  Services,
+} from '@sessionboxer/service-kit';
+import { Authenticated } from '../auth/authentication.js';
+import { NoBody } from '../input/no-body.js';
+import { Operation } from '../openapi/operation.js';
+import { type Page, pageView } from '../shapes/page.js';
+import { type NewTenant, newTenant } from './admin.inputs.js';
+import {
+  type ParkedEventView,
+  parkedEventView,
+  presentParkedEvent,
+  type RebuildView,
+  rebuildView,
+  type TenantView,
+  tenantView,
+} from './admin.view.js';
+
+const MAINTENANCE_WAIT_MS = 600_000;
+
+@Controller('v1/admin')
+export class AdminController {
+  constructor(private readonly services: Services) {}
+
+  @Post('tenants')
+  @Operation('Create a tenant', 201, tenantView)
+  async createTenant(
+    @Authenticated() caller: Caller,
+    @Body({ schema: newTenant }) body: NewTenant,
+  ): Promise<TenantView> {
+    const { id, name, apiKey } = await this.services.tenants.createTenant(body, onBehalfOf(caller));
+    return { id, name, apiKey };
+  }
+
+  @Get('parked-events')
+  @Operation('List the events that a service keeps failing on', 200, pageView(parkedEventView))
+  listParkedEvents(@Authenticated() caller: Caller): Promise<Page<ParkedEventView>> {
+    return gather((name) =>
+      this.services.operationsOf(name).listParkedEvents({}, onBehalfOf(caller)),
+    );
+  }
+
+  @Post('parked-events/retry')
+  @NoBody()
+  @Operation(
+    'Try the parked events now, and list those that remain',
+    200,
+    pageView(parkedEventView),
+  )
+  retryParkedEvents(@Authenticated() caller: Caller): Promise<Page<ParkedEventView>> {
+    const options = onBehalfOf(caller, { waitMs: MAINTENANCE_WAIT_MS });
+    return gather((name) => this.services.operationsOf(name).retryParkedEvents({}, options));
+  }
+
+  @Post('read-models/rebuild')
+  @NoBody()
+  @Operation("Rebuild every service's read models from its events", 200, rebuildView)
+  async rebuildReadModels(@Authenticated() caller: Caller): Promise<RebuildView> {
+    const options = onBehalfOf(caller, { waitMs: MAINTENANCE_WAIT_MS });
+    // In turn: they share one database, and a rebuild is heavy.
+    for (const name of INNER_SERVICE_NAMES) {
+      await this.services.operationsOf(name).rebuildReadModels({}, options);
+    }
+    return { rebuilt: [...INNER_SERVICE_NAMES] };
+  }
+}
+
+/** Fails if any service does: a list that lacks one would look like good news. */
+async function gather(
+  ask: (service: InnerServiceName) => Promise<ParkedEvents>,
+): Promise<Page<ParkedEventView>> {
+  const lists = await Promise.all(
+    INNER_SERVICE_NAMES.map(async (name) => {
+      const { events } = await ask(name);
+      return events.map((event) => presentParkedEvent(name, event));
+    }),
+  );
+  return { items: lists.flat(), next: null };
+}

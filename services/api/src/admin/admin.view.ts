@@ -1,0 +1,34 @@
+import type { ParkedEvent } from '@sessionboxer/contracts';
+import { INNER_SERVICE_NAMES, type InnerServiceName } from '@sessionboxer/service-kit';
+import { z } from 'zod';
+import { presentTime, timeView } from '../shapes/time.js';
+
+const serviceName = z.enum(INNER_SERVICE_NAMES);
+
+export const tenantView = z
+  .object({ id: z.string(), name: z.string(), apiKey: z.string().describe('Shown only here.') })
+  .meta({ id: 'Tenant' });
+
+export const parkedEventView = z
+  .object({
+    service: serviceName.describe('The service that could not handle it.'),
+    id: z.string(),
+    tenantId: z.string(),
+    stream: z.string(),
+    type: z.string(),
+    error: z.string().nullable().describe('Null if it only waits behind a failing event.'),
+    attempts: z.uint32(),
+    parkedAt: timeView,
+  })
+  .meta({ id: 'ParkedEvent' });
+
+export const rebuildView = z.object({ rebuilt: z.array(serviceName) });
+
+export type TenantView = z.output<typeof tenantView>;
+export type ParkedEventView = z.output<typeof parkedEventView>;
+export type RebuildView = z.output<typeof rebuildView>;
+
+export function presentParkedEvent(service: InnerServiceName, event: ParkedEvent): ParkedEventView {
+  const { id, tenantId, stream, type, error = null, attempts, parkedAt } = event;
+  return { service, id, tenantId, stream, type, error, attempts, parkedAt: presentTime(parkedAt) };
+}

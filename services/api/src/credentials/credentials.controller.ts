@@ -1,0 +1,33 @@
+import { Body, Controller, Delete, Param, Put } from '@nestjs/common';
+import type { Caller } from '@sessionboxer/contracts';
+import { onBehalfOf, Services } from '@sessionboxer/service-kit';
+import { Authenticated } from '../auth/authentication.js';
+import { shortText } from '../input/fields.js';
+import { NoBody } from '../input/no-body.js';
+import { Operation } from '../openapi/operation.js';
+import { type NewCredential, newCredential } from './credential.inputs.js';
+
+@Controller('v1/credentials')
+export class CredentialsController {
+  constructor(private readonly services: Services) {}
+
+  @Put(':name')
+  @Operation("Set an agent's or GitHub's credential, which cannot be read again", 204)
+  async setCredential(
+    @Authenticated() caller: Caller,
+    @Param('name', { schema: shortText }) name: string,
+    @Body({ schema: newCredential }) credential: NewCredential,
+  ): Promise<void> {
+    await this.services.credentials.setCredential({ ...credential, name }, onBehalfOf(caller));
+  }
+
+  @Delete(':name')
+  @NoBody()
+  @Operation('Remove a credential', 204)
+  async removeCredential(
+    @Authenticated() caller: Caller,
+    @Param('name', { schema: shortText }) name: string,
+  ): Promise<void> {
+    await this.services.credentials.removeCredential({ name }, onBehalfOf(caller));
+  }
+}

@@ -1,0 +1,58 @@
+import type { DynamicModule, INestApplicationContext } from '@nestjs/common';
+import { NestFactory } from '@nestjs/core';
+import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
+import { type NestOptions, Services } from '@sessionboxer/service-kit';
+import { fastify, type FastifyInstance } from 'fastify';
+import { requireKeys } from '../auth/authentication.js';
+import type { ApiConfig } from '../config.js';
+import { acceptOnlyJson, BODY_LIMIT_BYTES } from '../input/json-body.js';
+import { serveOpenApi } from '../openapi/document.js';
+import { problemOf } from '../problems/problem.js';
+import { answerClientError, sendProblem } from '../problems/send-problem.js';
+import { OpenRequests } from './open-requests.js';
+
+/** For receiving a request. The answer may take longer. */
+const REQUEST_TIMEOUT_MS = 60_000;
+/** As long as Node lets a request's head be, so that the route gets to judge every id. */
+const MAX_PARAM_LENGTH = 16_384;
+
+export async function launch(
+  root: DynamicModule,
+  options: NestOptions,
+  config: ApiConfig,
+): Promise<INestApplicationContext> {
+  const server = fastify({
+    bodyLimit: BODY_LIMIT_BYTES,
+    requestTimeout: REQUEST_TIMEOUT_MS,
+    routerOptions: { maxParamLength: MAX_PARAM_LENGTH },
+    // In these three cases Fastify would answer by itself, and not with a problem document.
+    return503OnClosing: false,
+    frameworkErrors: (error, _request, reply) => sendProblem(reply, problemOf(error)),
+    clientErrorHandler: answerClientError,
+  });
+  const app = await NestFactory.create<NestFastifyApplication>(root, new FastifyAdapter(server), {
+    ...options,
+    bodyParser: false,
+  });
+  try {
+    forbidSniffing(server);
+    app.get(OpenRequests).track(server);
+    requireKeys(server, app.get(Services));
+    acceptOnlyJson(server);
+    serveOpenApi(server, app);
+    await app.listen(config.SESSIONBOXER_PORT, config.SESSIONBOXER_HOST);
+    return app;
+  } catch (error) {
+    await app.close();
+    throw error;
+  }
+}
+
+/** Answers hold what agents wrote, which a browser must never take for a page or a script. */
+function forbidSniffing(server: FastifyInstance): void {
+  server.addHook('onRequest', (_request, reply, done) => {
+    // On the raw response, so that an event stream has it too.
+    reply.raw.setHeader('x-content-type-options', 'nosniff');
+    done();
+  });
+}

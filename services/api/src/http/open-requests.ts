@@ -1,0 +1,56 @@
+import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
+import { Refusal } from '@sessionboxer/contracts';
+import type { FastifyInstance, FastifyReply } from 'fastify';
+import { CLIENT_GONE } from '../waiting/settle.js';
+
+declare module 'fastify' {
+  interface FastifyRequest {
+    /**
+     * Aborts when the client has gone or this server is closing. Fastify's own `signal` follows
+     * the request's stream, which closes as soon as a body has been read.
+     */
+    interrupted: AbortSignal;
+  }
+}
+
+const CLOSE_GRACE_MS = 3_000;
+const CLOSING = new Refusal(
+  'unavailable',
+  'shutting_down',
+  'The API is stopping. Try again shortly.',
+);
+
+/** Ends waits and streams, so that they neither outlive their client nor hold up a shutdown. */
+@Injectable()
+export class OpenRequests implements OnApplicationShutdown {
+  private readonly open = new Map<FastifyReply, AbortController>();
+  /** Set once the server is closing. */
+  private grace?: NodeJS.Timeout;
+
+  track(server: FastifyInstance): void {
+    server.decorateRequest('interrupted');
+    server.addHook('onRequest', (request, reply, done) => {
+      const interruption = new AbortController();
+      request.interrupted = interruption.signal;
+      this.open.set(reply, interruption);
+      reply.raw.once('close', () => {
+        this.open.delete(reply);
+        interruption.abort(CLIENT_GONE);
+      });
+      done(this.grace && CLOSING);
+    });
+    server.addHook('preClose', (done) => {
+      this.grace = setTimeout(() => server.server.closeAllConnections(), CLOSE_GRACE_MS);
+      for (const [reply, interruption] of this.open) {
+        // A connection that was kept alive after its answer would keep the server open.
+        reply.header('connection', 'close');
+        interruption.abort(CLOSING);
+      }
+      done();
+    });
+  }
+
+  onApplicationShutdown(): void {
+    clearTimeout(this.grace);
+  }
+}

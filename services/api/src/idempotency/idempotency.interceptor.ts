@@ -1,0 +1,46 @@
+import {
+  type CallHandler,
+  type ExecutionContext,
+  Inject,
+  Injectable,
+  type NestInterceptor,
+} from '@nestjs/common';
+import { type CommonConfig, CONFIG } from '@sessionboxer/service-kit';
+import type { FastifyReply } from 'fastify';
+import { lastValueFrom, type Observable, of } from 'rxjs';
+import { NIL as OPERATOR_TENANT_ID } from 'uuid';
+import { KeyedRequests } from './keyed-requests.js';
+import { fingerprintOf, requestIdFor } from './request-identity.js';
+
+@Injectable()
+export class IdempotencyInterceptor implements NestInterceptor {
+  constructor(
+    private readonly requests: KeyedRequests,
+    @Inject(CONFIG) private readonly config: CommonConfig,
+  ) {}
+
+  async intercept(
+    context: ExecutionContext,
+    next: CallHandler<unknown>,
+  ): Promise<Observable<unknown>> {
+    const reply = context.switchToHttp().getResponse<FastifyReply>();
+    const { request } = reply;
+    const key = request.headers['idempotency-key'];
+    if (request.method !== 'POST' || typeof key !== 'string' || !request.caller)
+      return next.handle();
+
+    const tenantId = request.caller.tenantId || OPERATOR_TENANT_ID;
+    const installation = this.config.SESSIONBOXER_INSTALLATION;
+    request.caller = {
+      ...request.caller,
+      requestId: requestIdFor({ installation, tenantId }, key),
+    };
+    const { body, replayed } = await this.requests.answer(
+      { ...request.caller, tenantId },
+      fingerprintOf(request.method, request.url, request.body),
+      () => lastValueFrom(next.handle()),
+    );
+    if (replayed) reply.header('idempotent-replayed', 'true');
+    return of(body);
+  }
+}

@@ -1,0 +1,61 @@
+import { LIMITS } from '@sessionboxer/contracts';
+import { z } from 'zod';
+import { listOf, mapOf, shortText, text, wholeNumber } from '../input/fields.js';
+import { messageText } from '../messages/message.inputs.js';
+import { agentCreate, agentTools } from '../shapes/agent-policy.js';
+import { gitIdentity } from '../shapes/git-identity.js';
+import { DEFAULT_PAGE_SIZE, pageSize } from '../shapes/page.js';
+
+export const agentOptions = mapOf(shortText, LIMITS.options);
+
+const repository = z.strictObject({
+  url: text(2_000),
+  ref: shortText.optional(),
+  name: shortText.optional().describe('Its folder under /workspace. Default: from the URL.'),
+  setup: text(LIMITS.setupLength)
+    .optional()
+    .describe('A script to run once after the clone, in place of its .sessionboxer/setup.sh.'),
+  setupTimeoutSeconds: wholeNumber(1, LIMITS.setupSeconds).optional(),
+});
+
+const changeable = {
+  title: shortText.optional(),
+  options: agentOptions.optional(),
+  autoSnapshot: z.boolean().optional(),
+  agentTools: agentTools.value.optional(),
+  agentCreate: agentCreate.value.optional(),
+};
+
+export const newSession = z
+  .strictObject({
+    agent: shortText,
+    model: shortText.optional(),
+    image: shortText.optional(),
+    environment: shortText.optional(),
+    repos: listOf(repository, LIMITS.repos).optional(),
+    gitIdentity: gitIdentity.optional(),
+    prompt: messageText.optional().describe('The first message.'),
+    ...changeable,
+  })
+  .meta({ id: 'NewSession' });
+
+export const sessionChange = z
+  .strictObject({
+    model: shortText.nullable().optional().describe("Null goes back to the agent's default."),
+    ...changeable,
+  })
+  .meta({ id: 'SessionChange' });
+
+export const rewind = z
+  .strictObject({ snapshotId: shortText.describe("One of the session's own snapshots.") })
+  .meta({ id: 'Rewind' });
+
+export const sessionsQuery = z.object({
+  after: shortText.optional(),
+  limit: pageSize.default(DEFAULT_PAGE_SIZE),
+});
+
+export type NewSession = z.output<typeof newSession>;
+export type SessionChange = z.output<typeof sessionChange>;
+export type Rewind = z.output<typeof rewind>;
+export type SessionsQuery = z.output<typeof sessionsQuery>;

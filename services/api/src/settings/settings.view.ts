@@ -1,0 +1,35 @@
+import { allowedHostsOf, type Settings } from '@sessionboxer/contracts';
+import { z } from 'zod';
+import { boxNetwork } from '../network/network.view.js';
+import { agentCreate, agentTools } from '../shapes/agent-policy.js';
+import { gitIdentityView, presentGitIdentity } from '../shapes/git-identity.js';
+
+export const settingsView = z
+  .object({
+    autoSnapshot: z.boolean(),
+    snapshotKeep: z.uint32().describe('Automatic snapshots to keep per session. 0 keeps all.'),
+    agentTools: agentTools.word,
+    agentCreate: agentCreate.word,
+    agentSessionCap: z.uint32(),
+    instructions: z.string().describe("They end the briefing of each new session's agent."),
+    allowedHosts: z.array(z.string()).describe('What boxes may reach through the proxy.'),
+    gitIdentity: gitIdentityView,
+    network: boxNetwork.word.describe('The operator sets it.'),
+  })
+  .meta({ id: 'Settings' });
+
+export type SettingsView = z.output<typeof settingsView>;
+
+export function presentSettings(settings: Settings): SettingsView {
+  return {
+    autoSnapshot: settings.autoSnapshot,
+    snapshotKeep: settings.snapshotKeep,
+    agentTools: agentTools.of(settings.agentTools),
+    agentCreate: agentCreate.of(settings.agentCreate),
+    agentSessionCap: settings.agentSessionCap,
+    instructions: settings.instructions,
+    allowedHosts: allowedHostsOf(settings),
+    gitIdentity: presentGitIdentity(settings.gitIdentity),
+    network: boxNetwork.of(settings.network),
+  };
+}

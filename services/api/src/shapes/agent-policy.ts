@@ -1,0 +1,13 @@
+import { AgentCreate, AgentTools } from '@sessionboxer/contracts';
+import { Words } from './words.js';
+
+export const agentTools = new Words([
+  ['off', AgentTools.OFF],
+  ['session', AgentTools.SESSION],
+  ['all', AgentTools.ALL],
+]);
+
+export const agentCreate = new Words([
+  ['ask', AgentCreate.ASK],
+  ['allow', AgentCreate.ALLOW],
+]);

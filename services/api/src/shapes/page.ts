@@ -1,0 +1,29 @@
+import { LIMITS } from '@sessionboxer/contracts';
+import { z } from 'zod';
+import { inDigits, wholeNumber } from '../input/fields.js';
+
+export interface Page<Item> {
+  readonly items: Item[];
+  readonly next: string | null;
+}
+
+export const DEFAULT_PAGE_SIZE = 100;
+
+export const pageSize = inDigits(wholeNumber(1, LIMITS.pageSize));
+
+export function pageView<Item>(item: z.ZodType<Item>): z.ZodType<Page<Item>> {
+  return z.object({
+    items: z.array(item),
+    next: z.string().nullable().describe('The `after` of the next page, or null on the last.'),
+  });
+}
+
+/** A page of a list in which each item has a number, and `after` is one of those. */
+export function numberedPage<Item>(
+  items: Item[],
+  more: boolean,
+  numberOf: (item: Item) => number,
+): Page<Item> {
+  const last = more ? items.at(-1) : undefined;
+  return { items, next: last === undefined ? null : String(numberOf(last)) };
+}

@@ -1,0 +1,38 @@
+import { once } from 'node:events';
+import { connect, type Socket } from 'node:net';
+import { PassThrough } from 'node:stream';
+import { setTimeout as delay } from 'node:timers/promises';
+
+import { leaveToClose, messageOf } from './errors.js';
+
+const CONNECT_ATTEMPTS = 1000;
+const CONNECT_INTERVAL_MS = 10;
+
+/** Joins this process's standard streams to a socket of the daemon, until either side closes. */
+export async function joinStdio(path: string, readAheadBytes?: number): Promise<void> {
+  const socket = await connectOnceListening(path);
+  process.stdin.pipe(new PassThrough({ readableHighWaterMark: readAheadBytes })).pipe(socket);
+  socket.pipe(process.stdout);
+
+  socket.on('error', leaveToClose);
+  // With its input gone, the process ends as soon as its output is flushed.
+  socket.on('close', () => process.stdin.destroy());
+  process.stdin.on('error', () => socket.destroy());
+  process.stdout.on('error', () => socket.destroy());
+}
+
+async function connectOnceListening(path: string): Promise<Socket> {
+  for (let attempt = 1; ; attempt++) {
+    const socket = connect(path);
+    try {
+      await once(socket, 'connect');
+      return socket;
+    } catch (error) {
+      if (attempt === CONNECT_ATTEMPTS) {
+        console.error(`The box's daemon does not answer (${messageOf(error)}). See the box's log.`);
+        process.exit(1);
+      }
+      await delay(CONNECT_INTERVAL_MS);
+    }
+  }
+}

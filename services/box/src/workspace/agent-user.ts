@@ -1,0 +1,36 @@
+import { type ChildProcess, spawn, type StdioOptions } from 'node:child_process';
+import { lchownSync, mkdirSync, statSync } from 'node:fs';
+
+import { AGENT_HOME, WORKSPACE } from '@sessionboxer/link';
+
+export const AGENT_UID = 1000;
+export const AGENT_GID = 1000;
+
+/**
+ * Short of memory, the kernel then kills anything else before the daemon. The score is set from
+ * within, before the program starts, so that none of its children can miss it.
+ */
+const EXEC_AS_FIRST_VICTIM = '{ echo 1000 > /proc/self/oom_score_adj; } 2> /dev/null; exec "$@"';
+
+/** Any glibc image can be a box, so it may lack these, or have them as root's. */
+export function prepareAgentFolders(): void {
+  for (const folder of [WORKSPACE, AGENT_HOME]) {
+    mkdirSync(folder, { recursive: true });
+    if (statSync(folder).uid !== AGENT_UID) lchownSync(folder, AGENT_UID, AGENT_GID);
+  }
+}
+
+/** Starts a program as the agent's user, in a process group of its own and with no terminal. */
+export function spawnAsAgent(
+  argv: readonly string[],
+  { cwd, env, stdio }: { cwd: string; env: NodeJS.ProcessEnv; stdio: StdioOptions },
+): ChildProcess {
+  return spawn('/bin/sh', ['-c', EXEC_AS_FIRST_VICTIM, 'sh', ...argv], {
+    cwd,
+    env: { ...process.env, HOME: AGENT_HOME, ...env },
+    stdio,
+    uid: AGENT_UID,
+    gid: AGENT_GID,
+    detached: true,
+  });
+}

@@ -1,0 +1,37 @@
+import { Command } from 'commander';
+import { report } from './report.js';
+
+// Each command is imported when it runs, so that none pays for the others' dependencies.
+const program = new Command('sessionboxer')
+  .description('Runs coding agents in Docker boxes that you can snapshot and fork.')
+  .showHelpAfterError();
+
+program
+  .command('up')
+  .description('set up what is missing, and run Sessionboxer on this machine until Ctrl-C')
+  .option('--kafka', 'run each service as its own process, on Kafka', false)
+  .option('--rotate-master-key', 'seal the stored secrets with a new key, and drop the old', false)
+  .action(async (options: { kafka: boolean; rotateMasterKey: boolean }) => {
+    const { up } = await import('./up/up.js');
+    await up(options, process.env);
+  });
+
+program
+  .command('serve')
+  .description('run one service on Kafka, with settings from the environment')
+  .argument('<service>', 'such as api or sessions')
+  .action(async (name: string) => {
+    const { serve } = await import('./serve.js');
+    await serve(name, process.env);
+  });
+
+program
+  .command('demo')
+  .description('show a turn, a snapshot and a fork on the running server; needs no token')
+  .action(async () => {
+    const { demo } = await import('./demo/demo.js');
+    await demo(process.env);
+  });
+
+// Not left to the event loop: a service that failed to stop may still hold a socket or a timer.
+process.exit(await program.parseAsync().then(() => 0, report));

@@ -1,0 +1,27 @@
+/** Its message says all that the user needs. */
+export class CommandError extends Error {
+  override readonly name = 'CommandError';
+}
+
+// By name, since importing each class would load its whole package for every command.
+const EXIT_CODES = new Map([
+  ['Interrupted', 0],
+  ['CommandError', 1],
+  ['SetupError', 1],
+  ['ConfigError', 2],
+]);
+
+/** Prints why a command ended, with a stack only for what we did not foresee. Gives the exit code. */
+export function report(error: unknown, print: (text: unknown) => void = console.error): number {
+  if (!(error instanceof Error)) {
+    print(error);
+    return 1;
+  }
+  // The clean-up failed too, and what caused the clean-up comes first.
+  if ('suppressed' in error && 'error' in error) {
+    return Math.max(report(error.suppressed, print), report(error.error, print));
+  }
+  const exitCode = EXIT_CODES.get(error.name);
+  print(exitCode === undefined ? error : error.message);
+  return exitCode ?? 1;
+}

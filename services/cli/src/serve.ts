@@ -1,0 +1,17 @@
+import { once } from 'node:events';
+import { stopSignal } from '@sessionboxer/provision';
+import { type Environment, SERVICE_NAMES, startService } from '@sessionboxer/service-kit';
+import { CommandError } from './report.js';
+import { loadService } from './services.js';
+
+export async function serve(name: string, env: Environment): Promise<void> {
+  const known = SERVICE_NAMES.find((candidate) => candidate === name);
+  if (!known) {
+    throw new CommandError(
+      `There is no service '${name}'. Give one of: ${SERVICE_NAMES.join(', ')}.`,
+    );
+  }
+  const service = await startService(await loadService(known), { env });
+  await once(stopSignal(), 'abort');
+  await service.stop();
+}

@@ -1,0 +1,68 @@
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { kafkaNameOf } from '@sessionboxer/messaging';
+import { type Setup, writePrivate } from '@sessionboxer/provision';
+import {
+  commonConfig,
+  type Environment,
+  formatHostPort,
+  readConfig,
+  type ServiceDefinition,
+} from '@sessionboxer/service-kit';
+import kafkajs, { type Admin } from 'kafkajs';
+
+/**
+ * An event that Kafka has taken is gone from its outbox, so a run without Kafka would never deliver
+ * it. A home counts as having such events from each start on Kafka until a stop finds all read.
+ */
+export function hasKafkaBacklog(home: string): boolean {
+  return existsSync(markerPath(home));
+}
+
+/** Call between starting the broker and the services: the check then runs between their stops. */
+export function watchKafkaBacklog(
+  { stateDir, undo }: Setup,
+  services: readonly ServiceDefinition[],
+  env: Environment,
+): void {
+  writePrivate(markerPath(stateDir), '');
+  undo.defer(async () => {
+    const allRead = await everyEventIsRead(services, env).catch(() => false);
+    if (allRead) rmSync(markerPath(stateDir), { force: true });
+  });
+}
+
+async function everyEventIsRead(
+  services: readonly ServiceDefinition[],
+  env: Environment,
+): Promise<boolean> {
+  const config = readConfig(commonConfig, env);
+  const named = (service: string): string => kafkaNameOf(config.SESSIONBOXER_INSTALLATION, service);
+  const admin = new kafkajs.Kafka({
+    brokers: config.SESSIONBOXER_KAFKA_BROKERS.map(formatHostPort),
+    logLevel: kafkajs.logLevel.NOTHING,
+  }).admin();
+  try {
+    await admin.connect();
+    for (const { name, consumes } of services) {
+      for (const source of consumes) {
+        if (await hasUnread(admin, named(name), named(source))) return false;
+      }
+    }
+    return true;
+  } finally {
+    await admin.disconnect();
+  }
+}
+
+async function hasUnread(admin: Admin, groupId: string, topic: string): Promise<boolean> {
+  const [read] = await admin.fetchOffsets({ groupId, topics: [topic] });
+  return (await admin.fetchTopicOffsets(topic)).some(({ partition, low, high }) => {
+    const committed = read?.partitions.find((it) => it.partition === partition)?.offset;
+    return Number(high) > Math.max(Number(low), Number(committed ?? -1));
+  });
+}
+
+function markerPath(home: string): string {
+  return join(home, 'kafka-backlog');
+}

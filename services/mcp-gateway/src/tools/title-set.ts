@@ -1,0 +1,20 @@
+import { AgentTools, LIMITS, present } from '@sessionboxer/contracts';
+import { onBehalfOf } from '@sessionboxer/service-kit';
+import { z } from 'zod';
+import { defineTool } from './tool.js';
+
+export const titleSet = defineTool({
+  name: 'title_set',
+  description: 'Renames this session. Choose a few words that say what the work is about.',
+  leastPolicy: AgentTools.SESSION,
+  input: z.strictObject({ title: z.string().min(1).max(LIMITS.titleLength) }),
+  output: z.object({ title: z.string() }),
+  async run({ title }, { services, caller, sessionId }) {
+    const { profile } = await services.sessions.changeSession(
+      { sessionId, title },
+      onBehalfOf(caller),
+    );
+    return { title: present(profile, 'profile').title };
+  },
+  marker: ({ title }) => `renamed the Session to ${title}`,
+});

@@ -1,0 +1,75 @@
+import { Module } from '@nestjs/common';
+import * as contracts from '@sessionboxer/contracts';
+import type { ServiceDefinition } from '@sessionboxer/service-kit';
+import { Sessions1798156801000 } from './1798156801000-sessions.js';
+import { Forks1798156802000 } from './1798156802000-forks.js';
+import { Attachments1798156802050 } from './1798156802050-attachments.js';
+import { AttachmentsController } from './attachments/attachments.controller.js';
+import { sessionsConfig } from './config.js';
+import { forksProjection } from './family/forks.projection.js';
+import { Forking } from './forks/forking.js';
+import { ForksController } from './forks/forks.controller.js';
+import { LifecycleController } from './lifecycle/lifecycle.controller.js';
+import { OffersController } from './offers/offers.controller.js';
+import { QuestionsController } from './questions/questions.controller.js';
+import { QueueController } from './queue/queue.controller.js';
+import { Replacements } from './replacement/replacements.js';
+import { DeadlineSweep } from './session/deadline-sweep.js';
+import { PastedSecrets } from './session/pasted-secrets.js';
+import { SessionViews } from './session/session-views.js';
+import { sessionsProjection } from './session/sessions.projection.js';
+import { SnapshotHoldsController } from './snapshot-holds/snapshot-holds.controller.js';
+import { branchesProjection } from './transcript/branches.projection.js';
+import { segmentsProjection } from './transcript/segments.projection.js';
+import { TranscriptController } from './transcript/transcript.controller.js';
+import { messagesProjection } from './turns/messages.projection.js';
+import { TurnsController } from './turns/turns.controller.js';
+
+@Module({
+  controllers: [
+    LifecycleController,
+    TurnsController,
+    QueueController,
+    OffersController,
+    QuestionsController,
+    AttachmentsController,
+    TranscriptController,
+    SnapshotHoldsController,
+    ForksController,
+  ],
+  providers: [SessionViews, Replacements, Forking, DeadlineSweep, PastedSecrets],
+})
+class SessionsModule {}
+
+export const service: ServiceDefinition = {
+  name: 'sessions',
+  config: sessionsConfig,
+  storage: {
+    migrations: [Sessions1798156801000, Forks1798156802000, Attachments1798156802050],
+    projections: [
+      sessionsProjection,
+      messagesProjection,
+      segmentsProjection,
+      branchesProjection,
+      forksProjection,
+    ],
+    published: [
+      contracts.SessionCreatedSchema,
+      contracts.SessionChangedSchema,
+      contracts.BoxRequestedSchema,
+      contracts.SessionStoppedSchema,
+      contracts.SessionDeletedSchema,
+      contracts.TurnRequestedSchema,
+      contracts.TurnCancelRequestedSchema,
+      contracts.QuestionSettledSchema,
+      contracts.SnapshotWantedSchema,
+      contracts.SnapshotTotalsNotedSchema,
+      contracts.ForkRequestedSchema,
+      contracts.ForkDeletedSchema,
+      contracts.BoxStopRequestedSchema,
+      contracts.BoxSnapshotsChangedSchema,
+    ],
+  },
+  consumes: ['agents-runtime', 'snapshots'],
+  modules: [SessionsModule],
+};

@@ -1,0 +1,134 @@
+import type { HandlerContext, ServiceImpl } from '@connectrpc/connect';
+import { Controller, Inject } from '@nestjs/common';
+import {
+  BoxFailedSchema,
+  BoxMeasuredSchema,
+  BoxStartedSchema,
+  BoxStoppedSchema,
+  type ChangeSessionRequest,
+  type CreateSessionRequest,
+  type GetSessionRequest,
+  type ListSessionsRequest,
+  type RewindSessionRequest,
+  type Session,
+  type SessionPage,
+  type SessionRef,
+  SessionService,
+} from '@sessionboxer/contracts';
+import { EventStore, Inbox } from '@sessionboxer/event-store';
+import { callerOf, CONFIG, onBehalfOf, RpcServer, Services } from '@sessionboxer/service-kit';
+import type { SessionsConfig } from '../config.js';
+import { offerOf, SESSION_OFFER } from '../offers/offer-store.js';
+import { checkAgainstOffer } from '../offers/offers.js';
+import { beginRebuild } from '../replacement/replacement.js';
+import { Replacements } from '../replacement/replacements.js';
+import { runOnSession } from '../session/run-on-session.js';
+import { SessionViews } from '../session/session-views.js';
+import type { SessionCommand } from '../session/session.js';
+import { firstMessage } from '../turns/turns.js';
+import { eraseSession } from './erase-session.js';
+import {
+  boxFailed,
+  boxMeasured,
+  boxStarted,
+  boxStopped,
+  changeSession,
+  createSession,
+  resumeSession,
+  stopSession,
+} from './lifecycle.js';
+import { newProfile } from './new-profile.js';
+
+@Controller()
+export class LifecycleController implements ServiceImpl<typeof SessionService> {
+  constructor(
+    inbox: Inbox,
+    private readonly rpc: RpcServer,
+    private readonly store: EventStore,
+    private readonly services: Services,
+    private readonly views: SessionViews,
+    private readonly replacements: Replacements,
+    @Inject(CONFIG) private readonly config: SessionsConfig,
+  ) {
+    rpc.serve(SessionService, this);
+    inbox.on(BoxStartedSchema, (tx, id, { run }) => runOnSession(tx, id, boxStarted(run)));
+    inbox.on(BoxStoppedSchema, (tx, id, { run }) => runOnSession(tx, id, boxStopped(run)));
+    inbox.on(BoxFailedSchema, (tx, id, { run, reason }) =>
+      runOnSession(tx, id, boxFailed(run, reason)),
+    );
+    inbox.on(BoxMeasuredSchema, (tx, id, { bytes }) => runOnSession(tx, id, boxMeasured(bytes)));
+  }
+
+  async createSession(request: CreateSessionRequest, context: HandlerContext): Promise<Session> {
+    const caller = callerOf(context);
+    const [settings, { agents }] = await Promise.all([
+      this.services.settings.getSettings({}, onBehalfOf(caller)),
+      this.services.agents.listAgents({}, onBehalfOf(caller)),
+    ]);
+    const { SESSIONBOXER_BOX_IMAGE, SESSIONBOXER_ALLOWED_IMAGES } = this.config;
+    const images = [SESSIONBOXER_BOX_IMAGE, ...SESSIONBOXER_ALLOWED_IMAGES] as const;
+    const profile = newProfile(request, { actor: caller.actor, settings, agents, images });
+    return this.run(
+      context,
+      caller.requestId,
+      createSession(profile),
+      firstMessage(caller, request.prompt),
+    );
+  }
+
+  getSession(request: GetSessionRequest, context: HandlerContext): Promise<Session> {
+    const signal = this.rpc.patience(context);
+    return this.views.when(callerOf(context), request, signal, (row) => row.boxSettled);
+  }
+
+  listSessions(request: ListSessionsRequest, context: HandlerContext): Promise<SessionPage> {
+    return this.store.transact(callerOf(context), (tx) => this.views.list(tx, request));
+  }
+
+  async changeSession(request: ChangeSessionRequest, context: HandlerContext): Promise<Session> {
+    const { sessionId } = request;
+    const { options } = await this.store.transact(callerOf(context), (tx) =>
+      offerOf(tx, SESSION_OFFER, sessionId),
+    );
+    return this.run(
+      context,
+      sessionId,
+      checkAgainstOffer(request, options),
+      changeSession(request),
+    );
+  }
+
+  stopSession({ sessionId }: SessionRef, context: HandlerContext): Promise<Session> {
+    return this.run(context, sessionId, stopSession);
+  }
+
+  resumeSession({ sessionId }: SessionRef, context: HandlerContext): Promise<Session> {
+    return this.run(context, sessionId, resumeSession);
+  }
+
+  rebuildSession({ sessionId }: SessionRef, context: HandlerContext): Promise<Session> {
+    return this.run(context, sessionId, beginRebuild(callerOf(context)));
+  }
+
+  async rewindSession(request: RewindSessionRequest, context: HandlerContext): Promise<Session> {
+    const rewind = await this.replacements.checkedRewind(callerOf(context), request);
+    return this.run(context, request.sessionId, rewind);
+  }
+
+  async deleteSession({ sessionId }: SessionRef, context: HandlerContext): Promise<object> {
+    await this.store.transact(callerOf(context), (tx) => eraseSession(tx, sessionId));
+    return {};
+  }
+
+  private run(
+    context: HandlerContext,
+    id: string,
+    ...commands: SessionCommand[]
+  ): Promise<Session> {
+    return this.store.once(
+      callerOf(context),
+      (tx) => runOnSession(tx, id, ...commands),
+      (tx) => this.views.get(tx, id),
+    );
+  }
+}

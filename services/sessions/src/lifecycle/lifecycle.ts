@@ -1,0 +1,116 @@
+import { create, equals } from '@bufbuild/protobuf';
+import {
+  BoxRequestedSchema,
+  BoxSizeNotedSchema,
+  type Branch,
+  type ChangeSessionRequest,
+  checkedTitle,
+  type Profile,
+  ProfileSchema,
+  Refusal,
+  ReplacementFailedSchema,
+  ReplacementStep,
+  type Segment,
+  SessionChangedSchema,
+  SessionCreatedSchema,
+  SessionDeletedSchema,
+  SessionFailedSchema,
+  SessionReadySchema,
+  SessionResumedSchema,
+  SessionStoppedSchema,
+  StopConfirmedSchema,
+  StopDeferredSchema,
+} from '@sessionboxer/contracts';
+import { awaitsHandoff } from '../handoff/handoff-state.js';
+import { failHandoffOfDeleted } from '../handoff/handoff.js';
+import { pauseQueue } from '../queue/queue.js';
+import { isReplacing } from '../replacement/replacement-state.js';
+import { asked, type SessionCommand, told } from '../session/session.js';
+import { requestCancel } from '../turns/turns.js';
+
+export function createSession(
+  profile: Profile,
+  reserved: Segment[] = [],
+  originBranches: readonly Branch[] = [],
+  olderSnapshot?: number,
+): SessionCommand {
+  return () => [
+    create(SessionCreatedSchema, {
+      profile,
+      reserved,
+      originBranches: [...originBranches],
+      olderSnapshot,
+    }),
+  ];
+}
+
+export function changeSession(change: ChangeSessionRequest): SessionCommand {
+  return asked((_state, before) => {
+    const profile: Profile = {
+      ...before,
+      title: checkedTitle(change.title ?? before.title, 'title'),
+      model: change.model === '' ? undefined : (change.model ?? before.model),
+      options: change.options?.values ?? before.options,
+      autoSnapshot: change.autoSnapshot ?? before.autoSnapshot,
+      agentTools: change.agentTools ?? before.agentTools,
+      agentCreate: change.agentCreate ?? before.agentCreate,
+    };
+    return equals(ProfileSchema, before, profile)
+      ? []
+      : [create(SessionChangedSchema, { profile })];
+  });
+}
+
+export const requestBox: SessionCommand = (state) => {
+  const { box, source, run } = state;
+  const isDue = box === 'wanted' && source && !awaitsHandoff(state);
+  return isDue ? [create(BoxRequestedSchema, { run: run + 1, source })] : [];
+};
+
+export const stopSession: SessionCommand = asked((state) => {
+  if (isReplacing(state))
+    return [...pauseQueue(state), create(StopDeferredSchema, { wanted: true })];
+  if (['stopping', 'stopped', 'abandoned'].includes(state.box)) return [];
+  const events = [...requestCancel(state), ...pauseQueue(state), create(SessionStoppedSchema)];
+  const neverHadBox = state.run === 0;
+  return neverHadBox ? [...events, create(StopConfirmedSchema)] : events;
+});
+
+export const resumeSession: SessionCommand = asked((state) => {
+  const { box, error = '' } = state;
+  if (isReplacing(state)) return [create(StopDeferredSchema, { wanted: false })];
+  if (box === 'abandoned') throw new Refusal('conflict', 'fork_abandoned', error);
+  return ['stopping', 'stopped', 'failed'].includes(box) ? [create(SessionResumedSchema)] : [];
+});
+
+export const deleteSession: SessionCommand = asked((state, { forkedFrom }) => [
+  ...failHandoffOfDeleted(state),
+  create(SessionDeletedSchema, { forkedFrom }),
+]);
+
+export function boxStarted(run: number): SessionCommand {
+  return told((state) =>
+    state.run === run && state.box === 'starting' ? [create(SessionReadySchema)] : [],
+  );
+}
+
+export function boxStopped(run: number): SessionCommand {
+  return told((state) =>
+    state.run === run && state.box === 'stopping' ? [create(StopConfirmedSchema)] : [],
+  );
+}
+
+export function boxFailed(run: number, reason: string): SessionCommand {
+  return told((state) => {
+    if (state.run !== run || !['starting', 'up'].includes(state.box)) return [];
+    return state.replacement?.progress.step === ReplacementStep.STARTING
+      ? [create(ReplacementFailedSchema, { reason: `The new box did not start. ${reason}` })]
+      : [create(SessionFailedSchema, { reason })];
+  });
+}
+
+export function boxMeasured(bytes: number): SessionCommand {
+  return told(({ boxBytes }) =>
+    bytes === boxBytes ? [] : [create(BoxSizeNotedSchema, { bytes })],
+  );
+}

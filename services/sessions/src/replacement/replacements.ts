@@ -1,0 +1,52 @@
+import { Injectable } from '@nestjs/common';
+import {
+  BoxSourceLostSchema,
+  BoxSourceReadySchema,
+  type Caller,
+  ContainerDiscardedSchema,
+  Refusal,
+  type RewindSessionRequest,
+  SnapshotState,
+} from '@sessionboxer/contracts';
+import { EventStore, Inbox } from '@sessionboxer/event-store';
+import { onBehalfOf, Services } from '@sessionboxer/service-kit';
+import { runOnSession } from '../session/run-on-session.js';
+import { sessionRow } from '../session/session-views.js';
+import type { SessionCommand } from '../session/session.js';
+import { beginRewind, containerDiscarded, sourceLost, sourceReady } from './replacement.js';
+
+/** Brings in what a rebuild or rewind needs to know from other services. */
+@Injectable()
+export class Replacements {
+  constructor(
+    inbox: Inbox,
+    private readonly store: EventStore,
+    private readonly services: Services,
+  ) {
+    inbox.on(BoxSourceReadySchema, (tx, id, event) => runOnSession(tx, id, sourceReady(event)));
+    inbox.on(BoxSourceLostSchema, (tx, id, event) => runOnSession(tx, id, sourceLost(event)));
+    inbox.on(ContainerDiscardedSchema, (tx, id, { generation }) =>
+      runOnSession(tx, id, containerDiscarded(generation)),
+    );
+  }
+
+  /** So that no box is stopped for a snapshot that is known to be of no use. */
+  async checkedRewind(
+    caller: Caller,
+    { sessionId, snapshotId }: RewindSessionRequest,
+  ): Promise<SessionCommand> {
+    await this.store.transact(caller, (tx) => sessionRow(tx, sessionId));
+    const snapshot = await this.services.snapshots.getSnapshot({ snapshotId }, onBehalfOf(caller));
+    if (snapshot.sessionId !== sessionId) {
+      throw Refusal.invalidField(
+        'snapshotId',
+        `it belongs to the session ${snapshot.sessionId}. Choose one of this session's, or fork that one.`,
+      );
+    }
+    if (snapshot.state === SnapshotState.FAILED) {
+      const message = `Snapshot ${snapshot.ordinal} failed, so it holds nothing. Choose another.`;
+      throw new Refusal('conflict', 'snapshot_failed', message, 'snapshotId');
+    }
+    return beginRewind(caller, snapshotId);
+  }
+}

@@ -1,0 +1,58 @@
+import { inSequence, type Transaction } from '@sessionboxer/event-store';
+import { NOT_PLAYED, noteUses } from '../attachments/attachment-store.js';
+import { eraseDraft, readDraft } from '../handoff/draft.js';
+import { checkHandoff, missHandoff, receiveHandoff } from '../handoff/handoff.js';
+import { requestBox } from '../lifecycle/lifecycle.js';
+import { advanceReplacement } from '../replacement/replacement.js';
+import { entriesFor } from '../transcript/entries.js';
+import { addEntries, ownEntryCount } from '../transcript/transcript-store.js';
+import { startNextTurn } from '../turns/turns.js';
+import { session, type SessionCommand, type SessionEvent, type SessionState } from './session.js';
+
+/**
+ * The way of every change to a session: the commands, then whatever has become possible (the next
+ * step of a rebuild, rewind or handoff, starting the box, starting a turn), then the entries for it all.
+ */
+export async function runOnSession(
+  tx: Transaction,
+  sessionId: string,
+  ...commands: SessionCommand[]
+): Promise<SessionState> {
+  const entries = await ownEntryCount(tx, sessionId);
+  const { events, state } = await tx.execute(
+    session,
+    sessionId,
+    inSequence(
+      session,
+      ...commands,
+      advanceReplacement(entries),
+      checkHandoff,
+      requestBox,
+      startNextTurn(entries),
+    ),
+  );
+  for (const event of events) {
+    if (event.$typeName === 'sessions.v1.MessageQueued' && event.prompt)
+      await noteUses(tx, sessionId, event.prompt, NOT_PLAYED);
+  }
+  await addEntries(tx, sessionId, events.flatMap(entriesFor));
+  await deliverHandoffs(tx, sessionId, events);
+  return state;
+}
+
+/** In the origin's own transaction, so that no fork is left waiting for a handoff that has ended. */
+export async function deliverHandoffs(
+  tx: Transaction,
+  originId: string,
+  events: readonly SessionEvent[],
+): Promise<void> {
+  for (const event of events) {
+    if (event.$typeName !== 'sessions.v1.HandoffEnded') continue;
+    const { forkIds, failure } = event;
+    const command =
+      failure === undefined ? receiveHandoff(await readDraft(tx, originId)) : missHandoff(failure);
+    for (const forkId of forkIds) await runOnSession(tx, forkId, command);
+  }
+  if (events.some((it) => it.$typeName === 'sessions.v1.TurnClosed' && it.handoff))
+    await eraseDraft(tx, originId);
+}

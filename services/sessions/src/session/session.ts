@@ -1,0 +1,310 @@
+import { create, type MessageShape } from '@bufbuild/protobuf';
+import { timestampMs } from '@bufbuild/protobuf/wkt';
+import * as contracts from '@sessionboxer/contracts';
+import {
+  type BoxSource,
+  BoxSourceSchema,
+  type Branch,
+  Conversation,
+  present,
+  type Profile,
+  type Prompt,
+  Refusal,
+  type Segment,
+  TurnOutcome,
+  type Usage,
+  type WantedSnapshot,
+} from '@sessionboxer/contracts';
+import type { Aggregate, Decide } from '@sessionboxer/event-store';
+import {
+  changeByHandoff,
+  type IncomingHandoff,
+  type OutgoingHandoff,
+} from '../handoff/handoff-state.js';
+import {
+  changeByReplacement,
+  REPLACEMENT_EVENTS,
+  type Replacing,
+} from '../replacement/replacement-state.js';
+
+const EVENTS = [
+  contracts.SessionCreatedSchema,
+  contracts.SessionChangedSchema,
+  contracts.BoxRequestedSchema,
+  contracts.SessionReadySchema,
+  contracts.SessionStoppedSchema,
+  contracts.StopConfirmedSchema,
+  contracts.SessionResumedSchema,
+  contracts.SessionFailedSchema,
+  contracts.SessionDeletedSchema,
+  contracts.BoxSizeNotedSchema,
+  contracts.MessageQueuedSchema,
+  contracts.MessageEditedSchema,
+  contracts.MessageMovedSchema,
+  contracts.MessageDroppedSchema,
+  contracts.QueuePausedSchema,
+  contracts.QueueResumedSchema,
+  contracts.TurnRequestedSchema,
+  contracts.TurnCancelRequestedSchema,
+  contracts.TurnClosedSchema,
+  contracts.UsageNotedSchema,
+  contracts.TurnUsageNotedSchema,
+  contracts.QuestionAskedSchema,
+  contracts.QuestionSettledSchema,
+  contracts.SnapshotWantedSchema,
+  contracts.SnapshotSettledSchema,
+  contracts.SnapshotTotalsNotedSchema,
+  contracts.ForkRequestedSchema,
+  contracts.ForkDeletedSchema,
+  contracts.ForkBasedSchema,
+  contracts.ForkAbandonedSchema,
+  contracts.HandoffBegunSchema,
+  contracts.HandoffEndedSchema,
+  contracts.HandoffReceivedSchema,
+  ...REPLACEMENT_EVENTS,
+];
+
+export type SessionEventSchema = (typeof EVENTS)[number];
+export type SessionEvent = MessageShape<SessionEventSchema>;
+export type SessionCommand = Decide<SessionState, SessionEvent>;
+
+/** `wanted`: the box is to run, but has not been asked for, since a fork still lacks its source. */
+export type BoxPhase =
+  'wanted' | 'starting' | 'up' | 'stopping' | 'stopped' | 'failed' | 'abandoned';
+
+export interface Queued {
+  readonly prompt: Prompt;
+  readonly skipsPause: boolean;
+}
+
+export interface SessionState {
+  /** Unset before the session is made, and after it is deleted. */
+  readonly profile?: Profile;
+  readonly box: BoxPhase;
+  readonly error?: string;
+  readonly source?: BoxSource;
+  readonly run: number;
+  readonly hasFiles: boolean;
+  readonly queue: readonly Queued[];
+  readonly paused: boolean;
+  /** Set while the pause is only for a usage limit. */
+  readonly resumesAtMs?: number;
+  readonly turn?: {
+    readonly messageId: string;
+    readonly cancelling: boolean;
+    /** It is for a handoff, and the chat does not show it. */
+    readonly hidden: boolean;
+  };
+  /** The handoff that forks of this session are waiting for. */
+  readonly outgoing?: OutgoingHandoff;
+  /** The handoff that this fork starts with, until its agent has been given it. */
+  readonly incoming?: IncomingHandoff;
+  /** The snapshots that the next turn waits for. */
+  readonly holds: readonly WantedSnapshot[];
+  readonly lastSnapshotError?: string;
+  /** Where the transcript begins, in other sessions' entries. */
+  readonly segments: readonly Segment[];
+  /** The agent remembers being the origin, and has not been told otherwise. */
+  readonly unawareOfFork: boolean;
+  /** Where in its own entries it was told, since a rewind to before that makes it forget. */
+  readonly toldOfForkAt: readonly number[];
+  /** The origin's, until this fork knows what it inherits. */
+  readonly originBranches: readonly Branch[];
+  /** One for each rewind, oldest first. */
+  readonly branches: readonly Branch[];
+  /** The latest rebuild or rewind. */
+  readonly replacement?: Replacing;
+  readonly boxSnapshots?: contracts.BoxSnapshotsChanged;
+  readonly boxBytes: number;
+  readonly snapshots: { readonly count: number; readonly bytes: number };
+  readonly usage?: Usage;
+  /** Of the running turn, or else of the last. */
+  readonly turnUsage?: contracts.TurnUsage;
+  /** Those that the agent waits to have answered. */
+  readonly questions: readonly contracts.Question[];
+  /** The latest questions that are no longer open, to tell a late answer from a wrong id. */
+  readonly settledIds: readonly string[];
+}
+
+const REMEMBERED_QUESTIONS = 50;
+
+const initial: SessionState = {
+  box: 'stopped',
+  run: 0,
+  hasFiles: false,
+  queue: [],
+  paused: false,
+  holds: [],
+  segments: [],
+  unawareOfFork: false,
+  toldOfForkAt: [],
+  originBranches: [],
+  branches: [],
+  boxBytes: 0,
+  snapshots: { count: 0, bytes: 0 },
+  questions: [],
+  settledIds: [],
+};
+
+/** One aggregate, because starting a turn depends on the box, the queue and the holds at once. */
+export const session: Aggregate<SessionState, SessionEventSchema> = {
+  kind: 'session',
+  revision: 3,
+  events: EVENTS,
+  initial,
+  evolve: (state, event) => ({ ...state, ...changeBy(event, state) }),
+};
+
+function changeBy(event: SessionEvent, state: SessionState): Partial<SessionState> {
+  switch (event.$typeName) {
+    case 'sessions.v1.SessionCreated': {
+      const profile = present(event.profile, 'profile');
+      const source = profile.forkedFrom
+        ? undefined
+        : create(BoxSourceSchema, { image: profile.image });
+      const { reserved: segments, originBranches, olderSnapshot } = event;
+      const isHandoff = profile.forkedFrom?.conversation === Conversation.HANDOFF;
+      const incoming = isHandoff ? { olderSnapshot } : undefined;
+      return { profile, source, box: 'wanted', segments, originBranches, incoming };
+    }
+    case 'sessions.v1.SessionChanged':
+      return { profile: event.profile };
+    case 'sessions.v1.BoxRequested':
+      return { box: 'starting', run: event.run };
+    case 'sessions.v1.SessionReady':
+      return { box: 'up', hasFiles: true };
+    case 'sessions.v1.SessionStopped':
+      return { box: 'stopping', error: undefined };
+    case 'sessions.v1.StopConfirmed':
+      return { box: 'stopped' };
+    case 'sessions.v1.SessionResumed':
+      return { box: 'wanted', error: undefined };
+    case 'sessions.v1.SessionFailed':
+      return { box: 'failed', error: event.reason };
+    case 'sessions.v1.SessionDeleted':
+      return {
+        ...initial,
+        profile: undefined,
+        source: undefined,
+        turn: undefined,
+        resumesAtMs: undefined,
+        replacement: undefined,
+        outgoing: undefined,
+        incoming: undefined,
+      };
+    case 'sessions.v1.BoxSizeNoted':
+      return { boxBytes: event.bytes };
+
+    case 'sessions.v1.MessageQueued': {
+      const queued = { prompt: present(event.prompt, 'prompt'), skipsPause: event.skipsPause };
+      return { queue: event.first ? [queued, ...state.queue] : [...state.queue, queued] };
+    }
+    case 'sessions.v1.MessageEdited': {
+      const prompt = present(event.prompt, 'prompt');
+      return {
+        queue: state.queue.map((it) => (it.prompt.id === prompt.id ? { ...it, prompt } : it)),
+      };
+    }
+    case 'sessions.v1.MessageMoved': {
+      const moved = state.queue.filter(({ prompt }) => prompt.id === event.messageId);
+      return { queue: queueWithout(state, event.messageId).toSpliced(event.position, 0, ...moved) };
+    }
+    case 'sessions.v1.MessageDropped':
+      return { queue: queueWithout(state, event.messageId) };
+    case 'sessions.v1.QueuePaused':
+      return {
+        paused: true,
+        resumesAtMs: event.resumesAt && timestampMs(event.resumesAt),
+        queue: state.queue.map((it) => ({ ...it, skipsPause: false })),
+      };
+    case 'sessions.v1.QueueResumed':
+      return { paused: false, resumesAtMs: undefined };
+
+    case 'sessions.v1.TurnRequested': {
+      const messageId = present(event.prompt, 'prompt').id;
+      const turn = { messageId, cancelling: false, hidden: event.handoff };
+      const toldOfForkAt = state.toldOfForkAt.concat(state.unawareOfFork ? event.afterEntry : []);
+      return { turn, queue: queueWithout(state, messageId), toldOfForkAt, turnUsage: undefined };
+    }
+    case 'sessions.v1.TurnCancelRequested':
+      return { turn: state.turn && { ...state.turn, cancelling: true } };
+    case 'sessions.v1.TurnClosed': {
+      if (!event.reachedAgent) return { turn: undefined };
+      // An agent that failed may not have kept the message, and a handoff is better told twice.
+      const incoming = event.end?.outcome === TurnOutcome.FAILED ? state.incoming : undefined;
+      return { turn: undefined, unawareOfFork: false, incoming };
+    }
+    case 'sessions.v1.UsageNoted':
+      return { usage: event.usage };
+    case 'sessions.v1.TurnUsageNoted':
+      return { turnUsage: event.usage };
+    case 'sessions.v1.QuestionAsked':
+      return { questions: [...state.questions, present(event.question, 'question')] };
+    case 'sessions.v1.QuestionSettled': {
+      const { questionId } = present(event.settlement?.answer, 'answer');
+      return {
+        questions: state.questions.filter(({ id }) => id !== questionId),
+        settledIds: [...state.settledIds, questionId].slice(-REMEMBERED_QUESTIONS),
+      };
+    }
+
+    case 'sessions.v1.SnapshotWanted':
+      return { holds: [...state.holds, present(event.snapshot, 'snapshot')] };
+    case 'sessions.v1.SnapshotSettled':
+      return {
+        holds: state.holds.filter(({ id }) => id !== event.snapshotId),
+        lastSnapshotError: event.result.case === 'error' ? event.result.value : undefined,
+      };
+    case 'sessions.v1.SnapshotTotalsNoted':
+      return { snapshots: { count: event.count, bytes: event.bytes } };
+
+    case 'sessions.v1.ForkBased':
+      return {
+        source: event.source,
+        segments: event.inherited,
+        originBranches: [],
+        unawareOfFork: state.profile?.forkedFrom?.conversation === Conversation.CONTINUE,
+      };
+    case 'sessions.v1.ForkAbandoned':
+      return { box: 'abandoned', error: event.reason, segments: [], incoming: undefined };
+    case 'sessions.v1.ForkRequested':
+    case 'sessions.v1.ForkDeleted':
+      return {};
+
+    case 'sessions.v1.HandoffBegun':
+    case 'sessions.v1.HandoffEnded':
+    case 'sessions.v1.HandoffReceived':
+      return changeByHandoff(event, state);
+
+    default:
+      return changeByReplacement(event, state);
+  }
+}
+
+function queueWithout({ queue }: SessionState, messageId: string): Queued[] {
+  return queue.filter(({ prompt }) => prompt.id !== messageId);
+}
+
+export function noSuchSession(): Refusal {
+  const message = 'There is no such session. List the sessions with GET /v1/sessions.';
+  return new Refusal('not_found', 'session_not_found', message);
+}
+
+export function profileOf({ profile }: SessionState): Profile {
+  if (!profile) throw noSuchSession();
+  return profile;
+}
+
+/** A command that someone asks for: it is refused if there is no such session. */
+export function asked(
+  command: (state: SessionState, profile: Profile) => SessionEvent[],
+): SessionCommand {
+  return (state) => command(state, profileOf(state));
+}
+
+/** News from another service: it is dropped if the session has been deleted meanwhile. */
+export function told(
+  command: (state: SessionState, profile: Profile) => SessionEvent[],
+): SessionCommand {
+  return (state) => (state.profile ? command(state, state.profile) : []);
+}

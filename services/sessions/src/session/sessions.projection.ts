@@ -1,0 +1,96 @@
+import { create } from '@bufbuild/protobuf';
+import { type Session, SessionSchema, SessionStatus } from '@sessionboxer/contracts';
+import { messageColumn, type Projection, TENANT_COLUMN } from '@sessionboxer/event-store';
+import { EntitySchema } from 'typeorm';
+import { awaitsSource } from '../forks/forks.js';
+import { isReplacing, isReplacementSettled } from '../replacement/replacement-state.js';
+import { nextDeadline } from './deadlines.js';
+import { session, type SessionEventSchema, type SessionState } from './session.js';
+
+export interface SessionRow {
+  tenantId: string;
+  id: string;
+  createdAt: Date;
+  /** The session whose agent made this one. */
+  parentId: string | null;
+  /** The origin, while this fork waits for its snapshot. */
+  awaitedOriginId: string | null;
+  boxSettled: boolean;
+  inHiddenTurn: boolean;
+  /** Its next deadline. */
+  dueAt: Date | null;
+  view: Session;
+}
+
+export const sessionRows = new EntitySchema<SessionRow>({
+  name: 'sessions',
+  columns: {
+    tenantId: { ...TENANT_COLUMN, primary: true },
+    id: { type: 'uuid', primary: true },
+    createdAt: { type: 'timestamptz', name: 'created_at' },
+    parentId: { type: 'uuid', name: 'parent_id', nullable: true },
+    awaitedOriginId: { type: 'uuid', name: 'awaited_origin_id', nullable: true },
+    boxSettled: { type: 'boolean', name: 'box_settled' },
+    inHiddenTurn: { type: 'boolean', name: 'in_hidden_turn' },
+    dueAt: { type: 'timestamptz', name: 'due_at', nullable: true },
+    view: messageColumn(SessionSchema, 'view'),
+  },
+});
+
+export const sessionsProjection: Projection<SessionState, SessionEventSchema> = {
+  aggregate: session,
+  tables: [sessionRows],
+  async apply(manager, { tenantId, key: id, events, state }) {
+    const { profile } = state;
+    if (!profile) {
+      await manager.delete(sessionRows, { tenantId, id });
+      return;
+    }
+
+    const columns = {
+      parentId: profile.createdBy?.sessionId ?? null,
+      awaitedOriginId: awaitsSource(state) ? (profile.forkedFrom?.sessionId ?? null) : null,
+      boxSettled:
+        !['wanted', 'starting', 'stopping'].includes(state.box) && isReplacementSettled(state),
+      inHiddenTurn: state.turn?.hidden ?? false,
+      dueAt: nextDeadline(state) ?? null,
+      view: viewOf(id, state),
+    };
+    const created = events.find(({ event }) => event.$typeName === 'sessions.v1.SessionCreated');
+    if (created)
+      await manager.insert(sessionRows, { tenantId, id, createdAt: created.at, ...columns });
+    else await manager.update(sessionRows, { tenantId, id }, columns);
+  },
+};
+
+function viewOf(id: string, state: SessionState): Session {
+  return create(SessionSchema, {
+    id,
+    profile: state.profile,
+    status: isReplacing(state) ? SessionStatus.CREATING : statusOf(state),
+    error: isReplacing(state) ? undefined : state.error,
+    queueLength: state.queue.length,
+    boxBytes: state.boxBytes,
+    snapshotBytes: state.snapshots.bytes,
+    snapshotCount: state.snapshots.count,
+    usage: state.usage,
+    openQuestionIds: state.questions.map((question) => question.id),
+    replacement: state.replacement?.progress,
+  });
+}
+
+function statusOf({ box, turn }: SessionState): SessionStatus {
+  switch (box) {
+    case 'wanted':
+    case 'starting':
+      return SessionStatus.CREATING;
+    case 'up':
+      return turn ? SessionStatus.RUNNING : SessionStatus.IDLE;
+    case 'stopping':
+    case 'stopped':
+      return SessionStatus.STOPPED;
+    case 'failed':
+    case 'abandoned':
+      return SessionStatus.ERROR;
+  }
+}

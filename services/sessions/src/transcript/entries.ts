@@ -1,0 +1,69 @@
+import { create, type MessageInitShape } from '@bufbuild/protobuf';
+import {
+  type BoxReplaced,
+  type Entry,
+  EntrySchema,
+  type ForkBased,
+  present,
+  TurnOutcome,
+} from '@sessionboxer/contracts';
+import type { SessionEvent } from '../session/session.js';
+
+export function entry(body: MessageInitShape<typeof EntrySchema>['body']): Entry {
+  return create(EntrySchema, { body });
+}
+
+/** What the chat shows of an event. A message appears when its turn starts, not when it is sent. */
+export function entriesFor(event: SessionEvent): Entry[] {
+  switch (event.$typeName) {
+    case 'sessions.v1.TurnRequested':
+      if (event.handoff) return [entry({ case: 'marker', value: 'Writing a handoff for a fork…' })];
+      return [entry({ case: 'message', value: present(event.prompt, 'prompt') })];
+    case 'sessions.v1.TurnClosed':
+      return event.handoff ? [] : [entry({ case: 'turnEnd', value: present(event.end, 'end') })];
+    case 'sessions.v1.HandoffReceived':
+      return [entry({ case: 'handoff', value: event.document })];
+    case 'sessions.v1.QuestionAsked':
+      return [entry({ case: 'question', value: present(event.question, 'question') })];
+    case 'sessions.v1.QuestionSettled':
+      return [entry({ case: 'settlement', value: present(event.settlement, 'settlement') })];
+    case 'sessions.v1.SessionFailed':
+    case 'sessions.v1.ForkAbandoned':
+      return [entry({ case: 'error', value: event.reason })];
+    case 'sessions.v1.SnapshotSettled':
+      if (event.result.case === 'mark')
+        return [entry({ case: 'snapshot', value: event.result.value })];
+      if (event.repeatedFailure) return [];
+      return [entry({ case: 'error', value: `A snapshot failed. ${event.result.value ?? ''}` })];
+    case 'sessions.v1.ForkBased':
+      return openingOf(event);
+    case 'sessions.v1.ReplacementFailed':
+      return [
+        entry({ case: 'error', value: `The session goes back to its old box. ${event.reason}` }),
+      ];
+    case 'sessions.v1.BoxReplaced':
+      return replacementOf(event);
+    default:
+      return [];
+  }
+}
+
+function openingOf({
+  inherited,
+  cutShortMessageId: messageId,
+  snapshotOrdinal,
+}: ForkBased): Entry[] {
+  if (inherited.length === 0) return [];
+  const marker = entry({ case: 'marker', value: `forked from Snapshot ${snapshotOrdinal}` });
+  return [...cutShort(messageId), marker];
+}
+
+function replacementOf({ branch, cutShortMessageId }: BoxReplaced): Entry[] {
+  if (!branch) return [entry({ case: 'marker', value: 'rebuilt the Sandbox' })];
+  return [...cutShort(cutShortMessageId), entry({ case: 'rewind', value: branch })];
+}
+
+function cutShort(messageId: string | undefined): Entry[] {
+  if (messageId === undefined) return [];
+  return [entry({ case: 'turnEnd', value: { messageId, outcome: TurnOutcome.CUT_SHORT } })];
+}

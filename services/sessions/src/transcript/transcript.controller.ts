@@ -1,0 +1,109 @@
+import { create } from '@bufbuild/protobuf';
+import type { HandlerContext, ServiceImpl } from '@connectrpc/connect';
+import { Controller } from '@nestjs/common';
+import {
+  ActionMarkedSchema,
+  AgentOutputSchema,
+  type Branches,
+  BranchesSchema,
+  LIMITS,
+  type Output,
+  type ReadTranscriptRequest,
+  Refusal,
+  type SessionRef,
+  streamName,
+  type TranscriptPage,
+  TranscriptService,
+  type WatchTranscriptRequest,
+} from '@sessionboxer/contracts';
+import { EventStore, Inbox, type Transaction } from '@sessionboxer/event-store';
+import { callerOf, RpcServer } from '@sessionboxer/service-kit';
+import { addToDraft } from '../handoff/draft.js';
+import { runOnSession } from '../session/run-on-session.js';
+import { sessionRow } from '../session/session-views.js';
+import { session } from '../session/session.js';
+import { type SessionRow, sessionRows } from '../session/sessions.projection.js';
+import { takeReport } from '../turns/reports.js';
+import { usageReported } from '../turns/usage.js';
+import { FIRST_BRANCH } from './branches.js';
+import { branchesOf } from './branches.projection.js';
+import { entry } from './entries.js';
+import { addEntries, readTranscript, TRANSCRIPT } from './transcript-store.js';
+
+const WATCH_ROUND_MS = 60_000;
+
+@Controller()
+export class TranscriptController implements ServiceImpl<typeof TranscriptService> {
+  constructor(
+    inbox: Inbox,
+    private readonly rpc: RpcServer,
+    private readonly store: EventStore,
+  ) {
+    rpc.serve(TranscriptService, this);
+    inbox.on(AgentOutputSchema, async (tx, id, { outputs, usage, report }) => {
+      await addOutputs(tx, id, outputs);
+      if (usage) await runOnSession(tx, id, usageReported(usage));
+      if (report) await takeReport(tx, id, report);
+    });
+    inbox.on(ActionMarkedSchema, async (tx, id, { marker }) => {
+      if (await lockedRow(tx, id))
+        await addEntries(tx, id, [entry({ case: 'marker', value: marker })]);
+    });
+  }
+
+  readTranscript(request: ReadTranscriptRequest, context: HandlerContext): Promise<TranscriptPage> {
+    return this.store.transact(callerOf(context), (tx) =>
+      readTranscript(tx, request.sessionId, request.after, request.limit, request.branch),
+    );
+  }
+
+  listBranches({ sessionId }: SessionRef, context: HandlerContext): Promise<Branches> {
+    return this.store.transact(callerOf(context), async (tx) => {
+      await sessionRow(tx, sessionId);
+      const later = await branchesOf(tx, sessionId);
+      return create(BranchesSchema, { branches: [{ name: FIRST_BRANCH }, ...later] });
+    });
+  }
+
+  /** History and live entries are the same read by position, so nothing can fall between them. */
+  async *watchTranscript(
+    { sessionId, after }: WatchTranscriptRequest,
+    context: HandlerContext,
+  ): AsyncGenerator<TranscriptPage> {
+    const signal = this.rpc.patience(context);
+    for (let position = after, timeoutMs = 0; !signal.aborted; timeoutMs = WATCH_ROUND_MS) {
+      const page = await this.store.waitFor(callerOf(context), {
+        stream: streamName(TRANSCRIPT, sessionId),
+        timeoutMs,
+        signal,
+        read: (tx) => readTranscript(tx, sessionId, position, LIMITS.pageSize),
+        until: ({ entries }) => entries.length > 0,
+      });
+      position = page.entries.at(-1)?.seq ?? position;
+      yield page;
+    }
+    throw new Refusal('unavailable', 'service_unavailable', 'The sessions service is restarting.');
+  }
+}
+
+async function addOutputs(tx: Transaction, id: string, outputs: Output[]): Promise<void> {
+  const row = await lockedRow(tx, id);
+  if (!row) return;
+  const shown = outputs.filter(({ piece }) => !row.inHiddenTurn || piece.case === 'warning');
+  await addEntries(
+    tx,
+    id,
+    shown.map((value) => entry({ case: 'output', value })),
+  );
+  if (row.inHiddenTurn) await addToDraft(tx, id, outputs);
+}
+
+/** Holds off a deletion, which would otherwise leave behind what is added now. */
+async function lockedRow(
+  tx: Transaction,
+  id: string,
+): Promise<Pick<SessionRow, 'inHiddenTurn'> | null> {
+  await tx.stream(session.kind, id).lock();
+  const where = { tenantId: tx.tenantId, id };
+  return tx.manager.findOne(sessionRows, { select: { id: true, inHiddenTurn: true }, where });
+}

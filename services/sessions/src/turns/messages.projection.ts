@@ -1,0 +1,71 @@
+import { create } from '@bufbuild/protobuf';
+import {
+  present,
+  type Prompt,
+  PromptSchema,
+  type TurnEnd,
+  TurnEndSchema,
+  TurnOutcome,
+} from '@sessionboxer/contracts';
+import { messageColumn, type Projection, TENANT_COLUMN } from '@sessionboxer/event-store';
+import { EntitySchema } from 'typeorm';
+import { session, type SessionEventSchema, type SessionState } from '../session/session.js';
+
+export interface MessageRow {
+  tenantId: string;
+  sessionId: string;
+  id: string;
+  prompt: Prompt;
+  /** Where to look for its turn in the transcript. Null until that starts. */
+  afterEntry: number | null;
+  ending: TurnEnd | null;
+}
+
+export const messageRows = new EntitySchema<MessageRow>({
+  name: 'messages',
+  columns: {
+    tenantId: { ...TENANT_COLUMN, primary: true },
+    sessionId: { type: 'uuid', name: 'session_id', primary: true },
+    id: { type: 'uuid', primary: true },
+    prompt: messageColumn(PromptSchema, 'prompt'),
+    afterEntry: { type: 'integer', name: 'after_entry', nullable: true },
+    ending: { ...messageColumn(TurnEndSchema, 'ending'), nullable: true },
+  },
+});
+
+export const messagesProjection: Projection<SessionState, SessionEventSchema> = {
+  aggregate: session,
+  tables: [messageRows],
+  async apply(manager, { tenantId, key: sessionId, events }) {
+    const update = (id: string, columns: Partial<MessageRow>): Promise<unknown> =>
+      manager.update(messageRows, { tenantId, sessionId, id }, columns);
+
+    for (const { event } of events) {
+      switch (event.$typeName) {
+        case 'sessions.v1.MessageQueued': {
+          const prompt = present(event.prompt, 'prompt');
+          await manager.insert(messageRows, { tenantId, sessionId, id: prompt.id, prompt });
+          break;
+        }
+        case 'sessions.v1.MessageEdited':
+          await update(present(event.prompt, 'prompt').id, { prompt: event.prompt });
+          break;
+        case 'sessions.v1.MessageDropped': {
+          const { messageId } = event;
+          const ending = create(TurnEndSchema, { messageId, outcome: TurnOutcome.CANCELLED });
+          await update(messageId, { ending });
+          break;
+        }
+        case 'sessions.v1.TurnRequested':
+          await update(present(event.prompt, 'prompt').id, { afterEntry: event.afterEntry });
+          break;
+        case 'sessions.v1.TurnClosed':
+          await update(present(event.end, 'end').messageId, { ending: event.end });
+          break;
+        case 'sessions.v1.SessionDeleted':
+          await manager.delete(messageRows, { tenantId, sessionId });
+          break;
+      }
+    }
+  },
+};

@@ -1,0 +1,81 @@
+import { randomUUID } from 'node:crypto';
+import type { HandlerContext, ServiceImpl } from '@connectrpc/connect';
+import { Controller } from '@nestjs/common';
+import {
+  type ChatMessage,
+  type GetMessageRequest,
+  type GetSessionRequest,
+  type SendMessageRequest,
+  type Session,
+  SessionStatus,
+  streamName,
+  TurnEndedSchema,
+  TurnService,
+} from '@sessionboxer/contracts';
+import { EventStore, Inbox } from '@sessionboxer/event-store';
+import { callerOf, RpcServer } from '@sessionboxer/service-kit';
+import { storeAttachments } from '../attachments/attachment-store.js';
+import { attachmentsOf } from '../attachments/attachments.js';
+import { runOnSession } from '../session/run-on-session.js';
+import { SessionViews } from '../session/session-views.js';
+import { session } from '../session/session.js';
+import { messageRow, messageView } from './message-views.js';
+import { cancelTurn, promptBy, sendMessage, turnEnded } from './turns.js';
+
+@Controller()
+export class TurnsController implements ServiceImpl<typeof TurnService> {
+  constructor(
+    inbox: Inbox,
+    private readonly rpc: RpcServer,
+    private readonly store: EventStore,
+    private readonly views: SessionViews,
+  ) {
+    rpc.serve(TurnService, this);
+    inbox.on(TurnEndedSchema, (tx, id, ended) =>
+      runOnSession(tx, id, turnEnded(ended, randomUUID())),
+    );
+  }
+
+  sendMessage(
+    { sessionId, text, when, attachments: uploads }: SendMessageRequest,
+    context: HandlerContext,
+  ): Promise<ChatMessage> {
+    const caller = callerOf(context);
+    const attachments = attachmentsOf(caller, uploads);
+    const prompt = { ...promptBy(caller, text, 'text'), attachments };
+    return this.store.once(
+      caller,
+      async (tx) => {
+        await runOnSession(tx, sessionId, sendMessage(prompt, when));
+        await storeAttachments(tx, attachments, uploads);
+      },
+      async (tx) => messageView(tx, await messageRow(tx, sessionId, prompt.id)),
+    );
+  }
+
+  async getMessage(request: GetMessageRequest, context: HandlerContext): Promise<ChatMessage> {
+    const caller = callerOf(context);
+    const row = await this.store.waitFor(caller, {
+      stream: streamName(session.kind, request.sessionId),
+      timeoutMs: request.waitMs,
+      signal: this.rpc.patience(context),
+      read: (tx) => messageRow(tx, request.sessionId, request.messageId),
+      until: ({ ending }) => ending !== null,
+    });
+    return this.store.transact(caller, (tx) => messageView(tx, row));
+  }
+
+  async cancelTurn(request: GetSessionRequest, context: HandlerContext): Promise<Session> {
+    const caller = callerOf(context);
+    await this.store.transact(caller, async (tx) => {
+      if (await tx.claim(caller.requestId)) await runOnSession(tx, request.sessionId, cancelTurn);
+    });
+    const signal = this.rpc.patience(context);
+    return this.views.when(
+      caller,
+      request,
+      signal,
+      ({ view }) => view.status !== SessionStatus.RUNNING,
+    );
+  }
+}

@@ -1,0 +1,120 @@
+import { create } from '@bufbuild/protobuf';
+import {
+  type Caller,
+  callerOfStep,
+  type Prompt,
+  PromptSchema,
+  Refusal,
+  SnapshotReason,
+  SnapshotWantedSchema,
+  SYSTEM_ACTOR,
+  TurnCancelRequestedSchema,
+  TurnClosedSchema,
+  type TurnEnded,
+  TurnOutcome,
+  TurnRequestedSchema,
+  When,
+} from '@sessionboxer/contracts';
+import { handoffTurnEnded } from '../handoff/handoff.js';
+import { HANDOFF_REQUEST, notesOf } from '../handoff/wording.js';
+import { cancelQuestions } from '../questions/questions.js';
+import { checkedText, enqueue, nextToPlay, pauseQueue, pauseUntil } from '../queue/queue.js';
+import { isReplacing } from '../replacement/replacement-state.js';
+import {
+  asked,
+  type SessionCommand,
+  type SessionEvent,
+  type SessionState,
+  told,
+} from '../session/session.js';
+
+const FORK_NOTE =
+  'This session is a fork. The conversation so far took place in the session that it was forked ' +
+  'from, which carries on without you. Your files are a copy of its files at that point.';
+
+export function promptBy({ requestId, actor }: Caller, text: string, field: string): Prompt {
+  return create(PromptSchema, { id: requestId, text: checkedText(text, field), author: actor });
+}
+
+/** A paused queue holds what waits behind a turn, and not what is sent when no turn is going on. */
+export function sendMessage(prompt: Prompt, when: When): SessionCommand {
+  return asked((state) => {
+    if (when === When.QUEUE) return enqueue(prompt, { skipsPause: false, first: false })(state);
+    if (!isReplacing(state)) refuseUnlessAlive(state);
+    if (when === When.INTERRUPT) {
+      return [
+        ...requestCancel(state),
+        ...enqueue(prompt, { skipsPause: true, first: true })(state),
+      ];
+    }
+    return enqueue(prompt, { skipsPause: state.turn?.cancelling ?? true, first: false })(state);
+  });
+}
+
+/** The prompt that comes with a new session or fork, if one does. */
+export function firstMessage(caller: Caller, text: string | undefined): SessionCommand {
+  if (text === undefined) return () => [];
+  return sendMessage(promptBy(callerOfStep(caller, 'prompt'), text, 'prompt'), When.NOW);
+}
+
+export function startNextTurn(afterEntry: number): SessionCommand {
+  return (state) => {
+    const isFree = state.box === 'up' && !state.turn && state.holds.length === 0;
+    if (!isFree || isReplacing(state)) return [];
+    const { outgoing, incoming, unawareOfFork } = state;
+    const prompt = outgoing
+      ? { id: outgoing.messageId, text: HANDOFF_REQUEST, author: SYSTEM_ACTOR }
+      : nextToPlay(state);
+    const notes = [...(unawareOfFork ? [FORK_NOTE] : []), ...(incoming ? notesOf(incoming) : [])];
+    const handoff = outgoing !== undefined;
+    return prompt ? [create(TurnRequestedSchema, { prompt, notes, afterEntry, handoff })] : [];
+  };
+}
+
+export const requestCancel: SessionCommand = ({ turn }) =>
+  turn && !turn.cancelling
+    ? [create(TurnCancelRequestedSchema, { messageId: turn.messageId })]
+    : [];
+
+/** Between two turns there is no turn to end, but what is about to play is held all the same. */
+export const cancelTurn: SessionCommand = asked((state) =>
+  state.turn || state.resumesAtMs || nextToPlay(state)
+    ? [...requestCancel(state), ...pauseQueue(state)]
+    : [],
+);
+
+export function turnEnded(ended: TurnEnded, snapshotId: string): SessionCommand {
+  return told((state, { autoSnapshot }) => {
+    const { messageId, outcome, error, reachedAgent } = ended;
+    if (state.turn?.messageId !== messageId) return [];
+    const handoff = state.turn.hidden;
+    const events: SessionEvent[] = [
+      ...cancelQuestions(state),
+      create(TurnClosedSchema, {
+        end: { messageId, outcome, error, usage: state.turnUsage },
+        reachedAgent,
+        handoff,
+      }),
+    ];
+    // However it ends, it leaves the origin's queue and snapshots alone.
+    if (handoff) return [...events, ...handoffTurnEnded(ended, state)];
+    // Whoever cancelled has already said what is to become of the queue.
+    if (outcome !== TurnOutcome.DONE && !state.turn.cancelling)
+      events.push(...pauseUntil(ended.limitResetsAt)(state));
+    if (autoSnapshot && reachedAgent) {
+      const snapshot = { id: snapshotId, reason: SnapshotReason.TURN, wantedBy: SYSTEM_ACTOR };
+      events.push(create(SnapshotWantedSchema, { snapshot }));
+    }
+    return events;
+  });
+}
+
+function refuseUnlessAlive({ box, error = '' }: SessionState): void {
+  if (box === 'stopping' || box === 'stopped') {
+    const message = 'The session is stopped. Resume it first, or send with "when": "queue".';
+    throw new Refusal('conflict', 'session_stopped', message);
+  }
+  if (box === 'failed' || box === 'abandoned') {
+    throw new Refusal('conflict', 'session_in_error', `The session is in error. ${error}`);
+  }
+}

@@ -1,0 +1,18 @@
+import { dockerHost } from '@sessionboxer/docker';
+import { commonConfig, wholeNumber } from '@sessionboxer/service-kit';
+import { z } from 'zod';
+
+export const snapshotsConfig = commonConfig.extend({
+  DOCKER_HOST: dockerHost,
+  SESSIONBOXER_BOX_IMAGE: z.string({ error: 'give the name of an image, such as debian:12.' }),
+  SESSIONBOXER_BOX_RUNTIME: z.string().optional(),
+  SESSIONBOXER_SNAPSHOT_METHOD: z
+    .enum(['incremental', 'commit'], { error: 'give incremental or commit.' })
+    .default('incremental'),
+  SESSIONBOXER_MERGE_QUIET_SECONDS: wholeNumber(0, 86_400).default(30),
+  SESSIONBOXER_REDIS_URL: z
+    .string({ error: 'give a URL such as redis://localhost:6379.' })
+    .regex(/^rediss?:\/\//),
+});
+
+export type SnapshotsConfig = z.output<typeof snapshotsConfig>;

@@ -1,0 +1,107 @@
+import { create } from '@bufbuild/protobuf';
+import { timestampFromDate } from '@bufbuild/protobuf/wkt';
+import {
+  present,
+  type Snapshot,
+  SnapshotReason,
+  SnapshotSchema,
+  SnapshotState,
+} from '@sessionboxer/contracts';
+import { messageColumn, type Projection, TENANT_COLUMN } from '@sessionboxer/event-store';
+import { EntitySchema } from 'typeorm';
+import { type Shelf, shelf, type ShelfEventSchema } from './shelf.js';
+
+export type JobKind = 'commit' | 'rebuild' | 'prune';
+
+export interface SnapshotRow {
+  tenantId: string;
+  id: string;
+  sessionId: string;
+  ordinal: number;
+  /** False once it, or its session, is deleted. */
+  listed: boolean;
+  /** The job that it waits for. Redis holds only a copy of this. */
+  job: JobKind | null;
+  view: Snapshot;
+}
+
+export const snapshotRows = new EntitySchema<SnapshotRow>({
+  name: 'snapshots',
+  columns: {
+    tenantId: { ...TENANT_COLUMN, primary: true },
+    id: { type: 'uuid', primary: true },
+    sessionId: { type: 'uuid', name: 'session_id' },
+    ordinal: { type: 'integer' },
+    listed: { type: 'boolean' },
+    job: { type: 'text', nullable: true },
+    view: messageColumn(SnapshotSchema, 'view'),
+  },
+});
+
+export const snapshotsProjection: Projection<Shelf, ShelfEventSchema> = {
+  aggregate: shelf,
+  tables: [snapshotRows],
+  async apply(manager, { tenantId, key: sessionId, events }) {
+    const settle = async (id: string, fields: Partial<Snapshot>): Promise<void> => {
+      const { view } = await manager.findOneByOrFail(snapshotRows, { tenantId, id });
+      await manager.update(
+        snapshotRows,
+        { tenantId, id },
+        { job: null, view: { ...view, ...fields } },
+      );
+    };
+
+    for (const { event, at } of events) {
+      switch (event.$typeName) {
+        case 'snapshots.v1.SnapshotRequested': {
+          const { id, reason } = present(event.snapshot, 'snapshot');
+          const place = { id, sessionId, ordinal: event.ordinal };
+          const createdAt = timestampFromDate(at);
+          const view = create(SnapshotSchema, {
+            ...place,
+            reason,
+            state: SnapshotState.PENDING,
+            createdAt,
+          });
+          await manager.insert(snapshotRows, {
+            tenantId,
+            ...place,
+            listed: true,
+            job: reason === SnapshotReason.REBUILD ? 'rebuild' : 'commit',
+            view,
+          });
+          break;
+        }
+        case 'snapshots.v1.SnapshotReady':
+          await settle(event.snapshotId, { state: SnapshotState.READY, image: event.image });
+          break;
+        case 'snapshots.v1.SnapshotFailed':
+          await settle(event.snapshotId, {
+            state: SnapshotState.FAILED,
+            error: event.error,
+            pinned: false,
+          });
+          break;
+        case 'snapshots.v1.SnapshotChanged': {
+          const { snapshotId: id, name, pinned } = event;
+          const { view } = await manager.findOneByOrFail(snapshotRows, { tenantId, id });
+          await manager.update(snapshotRows, { tenantId, id }, { view: { ...view, name, pinned } });
+          break;
+        }
+        case 'snapshots.v1.SnapshotDeleted':
+          await manager.update(
+            snapshotRows,
+            { tenantId, id: event.snapshotId },
+            { listed: false, job: 'prune' },
+          );
+          break;
+        case 'snapshots.v1.ImageRemoved':
+          await manager.delete(snapshotRows, { tenantId, id: event.snapshotId });
+          break;
+        case 'snapshots.v1.ShelfClosed':
+          await manager.update(snapshotRows, { tenantId, sessionId }, { listed: false });
+          break;
+      }
+    }
+  },
+};

@@ -1,0 +1,72 @@
+import { Injectable } from '@nestjs/common';
+import { EventStore, inSequence } from '@sessionboxer/event-store';
+import { Services } from '@sessionboxer/service-kit';
+import type { SnapshotMask } from '../masking/snapshot-mask.js';
+import { stackLayer } from '../merging/merging.js';
+import { type Shelf, shelf } from '../shelf/shelf.js';
+import { completeSnapshot } from '../shelf/taking.js';
+import { Images } from './images.js';
+import type { Assignment, Job } from './job.js';
+import { type Result, Settling } from './settling.js';
+import { locateBox, pointOf, standingOf } from './standing.js';
+
+@Injectable()
+export class CommitJob implements Job {
+  constructor(
+    private readonly store: EventStore,
+    private readonly services: Services,
+    private readonly settling: Settling,
+    private readonly images: Images,
+  ) {}
+
+  run(assignment: Assignment): Promise<'done' | 'later'> {
+    return this.settling.run(assignment, (state, mask) => this.capture(assignment, state, mask));
+  }
+
+  private async capture(
+    assignment: Assignment,
+    { snapshots }: Shelf,
+    mask: SnapshotMask,
+  ): Promise<Result | undefined> {
+    const { caller, lease, snapshotId } = assignment;
+    let standing = await standingOf(this.services, assignment);
+    const { container } = standing.box;
+    const previous = snapshots.findLast(
+      (it) => it.state === 'ready' && it.chain?.container === container,
+    );
+    const previousId = previous?.id;
+    const boxImage = previous?.boxImage ?? (await this.images.imageOf(container));
+    // In a turn the chat runs on while the bulk is copied, and only the pause holds it still.
+    const isInTurn = standing.point.runningMessageId !== undefined;
+    const whilePaused = async (): Promise<void> => {
+      // Once another worker has taken over, the box may have gone on, and the image be in use.
+      await this.store.transact(caller, (tx) => lease.check(tx.sql));
+      if (isInTurn) standing = await standingOf(this.services, assignment);
+    };
+    const captured = await this.images.capture({
+      container,
+      snapshotId,
+      previousId,
+      whilePaused,
+      onProgress: assignment.report,
+      filter: mask.filter,
+    });
+    if (!captured) return undefined;
+
+    // A turn that had only just begun may have opened its conversation since.
+    const { conversationId } = isInTurn ? await locateBox(this.services, assignment) : standing.box;
+    const fixed = pointOf(snapshotId, standing.point, { conversationId, boxImage });
+    const belowId = previousId ?? snapshots.find(({ box }) => box === 'runs')?.id;
+    const stack = captured.stacked
+      ? [stackLayer(snapshotId, container, belowId, captured.stacked)]
+      : [];
+    return {
+      settle: inSequence(
+        shelf,
+        ...stack,
+        completeSnapshot(fixed, mask.withWarnings(captured.image)),
+      ),
+      queue: standing.point.queue,
+    };
+  }
+}

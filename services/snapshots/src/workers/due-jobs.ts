@@ -1,0 +1,26 @@
+import { z } from 'zod';
+
+const ofSession = z.object({ tenantId: z.string(), sessionId: z.string() });
+
+export const dueJob = z.union([
+  ofSession.extend({ job: z.enum(['commit', 'rebuild', 'prune']), id: z.string() }),
+  ofSession.extend({ job: z.literal('merge') }),
+]);
+
+export type DueJob = z.output<typeof dueJob>;
+
+/** Someone waits for a snapshot, and nobody for its removal. */
+const RANK: Record<DueJob['job'], number> = { commit: 0, rebuild: 0, prune: 1, merge: 2 };
+
+/**
+ * Each session's next job, with a BullMQ priority that takes tenants in turn: every tenant's first
+ * job goes before any tenant's second. `due` is in the order of the snapshots.
+ */
+export function inFairOrder(due: readonly DueJob[]): { data: DueJob; priority: number }[] {
+  const urgentFirst = due.toSorted((one, other) => RANK[one.job] - RANK[other.job]);
+  const bySession = Map.groupBy(urgentFirst, ({ sessionId }) => sessionId);
+  const next = [...bySession.values()].flatMap((jobs) => jobs.slice(0, 1));
+  return [...Map.groupBy(next, ({ tenantId }) => tenantId).values()].flatMap((jobs) =>
+    jobs.map((data, index) => ({ data, priority: index + 1 })),
+  );
+}

@@ -1,0 +1,70 @@
+import { create } from '@bufbuild/protobuf';
+import { BUILT_IN_AGENTS, builtInAgent, needsCredential } from '@sessionboxer/agents';
+import {
+  type Credential,
+  CredentialRemovedSchema,
+  CredentialSetSchema,
+  GITHUB_CREDENTIAL,
+  Refusal,
+} from '@sessionboxer/contracts';
+import type { TenantCommand } from '../tenant.js';
+
+const NAMES = BUILT_IN_AGENTS.filter(needsCredential).map((agent) => agent.name);
+const ALL_NAMES = [...NAMES, GITHUB_CREDENTIAL];
+
+/** The credential as it is stored. A token is often pasted with a line end. */
+export function checkedCredential(credential: Credential): Credential {
+  if (!ALL_NAMES.includes(credential.name)) {
+    throw Refusal.invalidField('name', `a credential is for one of: ${ALL_NAMES.join(', ')}.`);
+  }
+  const token = credential.token.trim();
+  if (!/^[!-~]+$/.test(token)) {
+    throw Refusal.invalidField(
+      'token',
+      'give the token alone, without spaces or special characters.',
+    );
+  }
+  const { baseUrl } = credential;
+  if (baseUrl !== undefined && builtInAgent(credential.name)?.tokenVariable) {
+    throw Refusal.invalidField('baseUrl', 'leave it out: this agent calls its vendor directly.');
+  }
+  return {
+    ...credential,
+    token,
+    baseUrl: baseUrl === undefined ? undefined : checkedBaseUrl(baseUrl),
+  };
+}
+
+function checkedBaseUrl(text: string): string {
+  const url = URL.parse(text.trim());
+  if (
+    !url ||
+    !/^https?:$/.test(url.protocol) ||
+    url.username ||
+    url.password ||
+    url.search ||
+    url.hash
+  ) {
+    throw Refusal.invalidField(
+      'baseUrl',
+      'give an http or https URL without a user or query, such as https://gateway.example.com/anthropic.',
+    );
+  }
+  return `${url.origin}${url.pathname.replace(/\/+$/, '')}`;
+}
+
+export function setCredential(name: string): TenantCommand {
+  return () => [create(CredentialSetSchema, { name })];
+}
+
+export function removeCredential(name: string): TenantCommand {
+  return ({ credentials }) => {
+    if (!credentials.includes(name)) throw noSuchCredential(name);
+    return [create(CredentialRemovedSchema, { name })];
+  };
+}
+
+export function noSuchCredential(name: string): Refusal {
+  const message = `No credential is set for "${name}". Set one with PUT /v1/credentials/${name}.`;
+  return new Refusal('not_found', 'credential_not_found', message);
+}

@@ -1,0 +1,41 @@
+import { create } from '@bufbuild/protobuf';
+import type { HandlerContext, ServiceImpl } from '@connectrpc/connect';
+import { Controller } from '@nestjs/common';
+import {
+  type Caller,
+  SecretService,
+  type SecretValues,
+  SecretValuesSchema,
+} from '@sessionboxer/contracts';
+import { EventStore } from '@sessionboxer/event-store';
+import { callerOf, learnSecrets, maskRequests, RpcServer } from '@sessionboxer/service-kit';
+import { Vault } from '../vault.js';
+
+@Controller()
+export class SecretsController implements ServiceImpl<typeof SecretService> {
+  constructor(
+    rpc: RpcServer,
+    private readonly store: EventStore,
+    private readonly vault: Vault,
+  ) {
+    rpc.serve(SecretService, this);
+    rpc.intercept(
+      maskRequests(['instructions'], async (caller) =>
+        learnSecrets(caller.tenantId, await this.valuesOf(caller)),
+      ),
+    );
+  }
+
+  async openSecretValues(_request: unknown, context: HandlerContext): Promise<SecretValues> {
+    return create(SecretValuesSchema, { values: await this.valuesOf(callerOf(context)) });
+  }
+
+  async forgetRetiredSecrets(_request: unknown, context: HandlerContext): Promise<object> {
+    await this.store.transact(callerOf(context), (tx) => this.vault.forgetRetired(tx));
+    return {};
+  }
+
+  private valuesOf(caller: Caller): Promise<string[]> {
+    return this.store.transact(caller, (tx) => this.vault.secretValues(tx));
+  }
+}

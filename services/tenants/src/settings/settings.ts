@@ -1,0 +1,56 @@
+import { create, equals } from '@bufbuild/protobuf';
+import {
+  AgentCreate,
+  AgentTools,
+  type BoxNetwork,
+  checkedHostPatterns,
+  present,
+  Refusal,
+  type Settings,
+  type SettingsChange,
+  SettingsChangedSchema,
+  SettingsSchema,
+} from '@sessionboxer/contracts';
+import type { TenantCommand } from '../tenant.js';
+
+export const DEFAULT_SETTINGS: Settings = create(SettingsSchema, {
+  autoSnapshot: false,
+  snapshotKeep: 10,
+  agentTools: AgentTools.ALL,
+  agentCreate: AgentCreate.ASK,
+  agentSessionCap: 10,
+});
+
+export function changeSettings(change: SettingsChange): TenantCommand {
+  return (tenant) => {
+    const before = present(tenant.settings, 'tenant');
+    const settings = create(SettingsSchema, {
+      autoSnapshot: change.autoSnapshot ?? before.autoSnapshot,
+      snapshotKeep: change.snapshotKeep ?? before.snapshotKeep,
+      agentTools: change.agentTools ?? before.agentTools,
+      agentCreate: change.agentCreate ?? before.agentCreate,
+      agentSessionCap: change.agentSessionCap ?? before.agentSessionCap,
+      instructions: change.instructions ?? before.instructions,
+      allowedHosts: change.allowedHosts
+        ? { patterns: checkedHostPatterns(change.allowedHosts.patterns) }
+        : before.allowedHosts,
+      gitIdentity:
+        change.gitIdentity?.name === '' ? undefined : (change.gitIdentity ?? before.gitIdentity),
+      network: before.network,
+    });
+    return equals(SettingsSchema, before, settings)
+      ? []
+      : [create(SettingsChangedSchema, { settings })];
+  };
+}
+
+/** The one setting that is the operator's to change. */
+export function allowNetwork(network: BoxNetwork): TenantCommand {
+  return ({ settings }) => {
+    if (!settings)
+      throw new Refusal('not_found', 'tenant_not_found', 'There is no such tenant. Check its id.');
+    return settings.network === network
+      ? []
+      : [create(SettingsChangedSchema, { settings: { ...settings, network } })];
+  };
+}

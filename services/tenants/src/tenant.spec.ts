@@ -1,0 +1,96 @@
+import { describe, expect, it } from '@jest/globals';
+import { given, typesOf } from '@sessionboxer/testing';
+import { agentsOf, registerAgent, removeAgent } from './agents/agents.js';
+import { checkedCredential, removeCredential, setCredential } from './credentials/credentials.js';
+import { createTenant, hashOf, issueOwnerKey, newApiKey } from './keys/keys.js';
+import { changeSettings } from './settings/settings.js';
+import { tenant } from './tenant.js';
+
+const created = given(tenant).after(createTenant('Team'));
+const command = { command: 'agent', args: [], env: {} };
+
+describe('a tenant', () => {
+  it('is made once, with automatic snapshots off', () => {
+    expect(created.state.settings).toMatchObject({ autoSnapshot: false, snapshotKeep: 10 });
+    expect(created.when(createTenant('Team'))).toEqual([]);
+  });
+
+  it('records the hash of a key, and not the key', () => {
+    const key = newApiKey();
+    const [issued] = created.when(issueOwnerKey(key, 'user'));
+
+    expect(issued.sha256).toEqual(hashOf(key));
+    expect(JSON.stringify(issued)).not.toContain(key);
+  });
+
+  it('changes only the settings that are named, also to false or 0', () => {
+    const changed = created.after(
+      changeSettings({ autoSnapshot: true }),
+      changeSettings({ snapshotKeep: 0 }),
+    );
+
+    expect(changed.state.settings).toMatchObject({
+      autoSnapshot: true,
+      snapshotKeep: 0,
+      agentSessionCap: 10,
+    });
+    expect(changed.when(changeSettings({ snapshotKeep: 0 }))).toEqual([]);
+  });
+});
+
+describe('a credential', () => {
+  const check = (fields) => checkedCredential({ name: 'claude-code', token: 'made-up', ...fields });
+
+  it('is tidied as it was pasted', () => {
+    expect(
+      check({ token: '\uFEFF made-up\r\n', baseUrl: ' https://models.example.com/api/ ' }),
+    ).toMatchObject({
+      token: 'made-up',
+      baseUrl: 'https://models.example.com/api',
+    });
+  });
+
+  it.each([
+    ['name', 'shell'],
+    ['token', 'two\r\nlines: here'],
+    ['token', ' '],
+    ['baseUrl', 'models.example.com'],
+    ['baseUrl', 'https://user:secret@models.example.com'],
+    ['baseUrl', 'https://models.example.com?path='],
+  ])('is refused for the %s %j', (field, value) => {
+    expect(() => check({ [field]: value })).toThrow(expect.objectContaining({ field }));
+  });
+
+  it('shows on its agent until it is removed', () => {
+    const has = ({ state }) =>
+      agentsOf(state).find(({ name }) => name === 'claude-code').hasCredential;
+    const set = created.after(setCredential('claude-code'), setCredential('claude-code'));
+
+    expect([has(created), has(set), has(set.after(removeCredential('claude-code')))]).toEqual([
+      false,
+      true,
+      false,
+    ]);
+  });
+});
+
+describe('a registered agent', () => {
+  it('can be replaced and removed', () => {
+    const registered = created.after(
+      registerAgent('mine', command),
+      registerAgent('mine', command),
+    );
+
+    expect(registered.state.agents).toEqual(['mine']);
+    expect(typesOf(registered.when(removeAgent('mine')))).toEqual(['AgentRemoved']);
+  });
+
+  it.each([
+    ['shell', command, 'built-in'],
+    ['Bad name', command, 'name:'],
+    ['mine', { ...command, command: ' ' }, 'command:'],
+    ['mine', { ...command, env: { 'A=B': '' } }, 'env:'],
+  ])('is refused as %j with %j', (name, itsCommand, complaint) => {
+    expect(() => created.when(registerAgent(name, itsCommand))).toThrow(complaint);
+  });
+});
