@@ -1,0 +1,82 @@
+import { randomBytes } from 'node:crypto';
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { cacheDirectory, type Environment } from '../directories.js';
+import type { DockerCli } from '../docker/docker-cli.js';
+import { Progress } from '../progress.js';
+import { provision } from '../provision.js';
+import { runWithSetup, type Setup } from '../setup.js';
+import { provideContainerdEngine } from './containerd-engine.js';
+import { removeLeftovers } from './docker-leftovers.js';
+import { removeAbandonedRuns, removeRunDirectory } from './run-directories.js';
+
+type Fail = (problem: unknown) => void;
+
+/** Runs `work` with servers of its own, which its environment names. Problems go to `fail`. */
+export async function withServers(
+  work: (setup: Setup, env: Environment) => Promise<void>,
+  fail: Fail,
+): Promise<void> {
+  const runId = randomBytes(4).toString('hex');
+  const runsDir = join(cacheDirectory(process.env), 'test-runs');
+  const stateDir = join(runsDir, runId);
+  const progress = new Progress();
+
+  await removeAbandonedRuns(runsDir, progress).catch(fail);
+  const options = { stateDir, disposable: true, env: withoutInstallation(process.env) };
+  await runWithSetup(options, async (setup) =>
+    work(setup, await startServers(setup, runId, fail)),
+  ).catch(fail);
+  await removeRunDirectory(stateDir, progress).catch(fail);
+}
+
+async function startServers(setup: Setup, runId: string, fail: Fail): Promise<Environment> {
+  const watch = (docker: DockerCli): void =>
+    setup.undo.defer(async () => {
+      const containers = await removeLeftovers(docker, runId);
+      if (containers.length > 0) fail(`The run left containers: ${containers.join(', ')}`);
+    });
+
+  const { docker, settings } = await provision(setup, { kafka: true });
+  watch(docker);
+  // Without it, the tests that need it fail, and the others still run.
+  const second = await provideContainerdEngine(setup, docker).catch(fail);
+  if (second) {
+    watch(second.docker);
+    await copyImage(setup, settings.SESSIONBOXER_BOX_IMAGE, docker, second.docker);
+  }
+  return {
+    ...setup.env,
+    ...settings,
+    SESSIONBOXER_TEST_RUN: runId,
+    SESSIONBOXER_HOME: join(setup.stateDir, 'home'),
+    SESSIONBOXER_TEST_CONTAINERD_HOST: second?.docker.host,
+    SESSIONBOXER_TEST_CONTAINERD_SOCKET: second?.socket,
+    SESSIONBOXER_TEST_CTR: second?.ctr,
+  };
+}
+
+async function copyImage(
+  setup: Setup,
+  image: string,
+  from: DockerCli,
+  to: DockerCli,
+): Promise<void> {
+  if (await to.hasImage(image)) return;
+  const archive = join(setup.stateDir, 'image.tar');
+  await setup.progress.step(
+    'Copying the box image to the engine with the containerd store',
+    async () => {
+      await from.run(['save', '--output', archive, image], setup);
+      await to.run(['load', '--quiet', '--input', archive], setup);
+      await rm(archive);
+    },
+  );
+}
+
+/** The settings of the user's own installation would lead a run to its data. */
+function withoutInstallation(env: Environment): Environment {
+  return Object.fromEntries(
+    Object.entries(env).filter(([name]) => !/^SESSIONBOXER_(?!TEST_)/.test(name)),
+  );
+}
