@@ -1,0 +1,54 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { Tenant } from '../client/tenant.js';
+import { docker } from '../harness/docker.js';
+import { Stack } from '../harness/stack.js';
+import { FileServer } from '../stand-ins/file-server.js';
+import { ModelServer } from '../stand-ins/model-server.js';
+import { FORK_WORKLOADS } from './fork-workloads.js';
+import { Report } from './report.js';
+import { SNAPSHOT_WORKLOADS } from './snapshot-workloads.js';
+
+const SUBJECTS = new Map([
+  ['snapshot', SNAPSHOT_WORKLOADS],
+  ['fork', FORK_WORKLOADS],
+]);
+
+const [subject = '', ...chosen] = process.argv.slice(2);
+const workloads = SUBJECTS.get(subject);
+if (!workloads || chosen.some((name) => !workloads.has(name))) {
+  for (const [name, known] of SUBJECTS)
+    console.error(`Usage: npm run bench -- ${name} [${[...known.keys()].join('] [')}]`);
+  process.exit(2);
+}
+const names = chosen.length > 0 ? chosen : [...workloads.keys()];
+
+const engine = z
+  .object({ ServerVersion: z.string(), Driver: z.string() })
+  .parse(await docker.info());
+console.log(`\nDocker ${engine.ServerVersion}, ${engine.Driver}`);
+
+await using started = new AsyncDisposableStack();
+const logs = await mkdtemp(join(tmpdir(), 'sessionboxer-bench-'));
+started.defer(() => rm(logs, { recursive: true }));
+process.env.SESSIONBOXER_TEST_LOGS = logs;
+const [model, web] = [new ModelServer(), new FileServer()];
+for (const server of [model, web]) {
+  await server.listen();
+  started.defer(() => server.close());
+}
+const stack = await Stack.prepare({
+  SESSIONBOXER_ALLOW_PRIVATE: `${model.address},${web.address}`,
+});
+started.defer(() => stack.dispose());
+await stack.start();
+
+const report = new Report();
+for (const name of names) {
+  const tenant = await Tenant.create(stack.operator);
+  await workloads.get(name)?.({ stack, tenant, model, web, report });
+  await tenant.deleteSessions();
+}
+process.exitCode = report.missed > 0 ? 1 : 0;

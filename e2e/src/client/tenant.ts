@@ -1,0 +1,53 @@
+import { Api, WAIT } from './api.js';
+import { Session } from './session.js';
+import * as shapes from './shapes.js';
+
+export class Tenant {
+  constructor(readonly api: Api) {}
+
+  static async create(operator: Api, name = 'Tests'): Promise<Tenant> {
+    const { apiKey } = shapes.createdTenant.parse(
+      await operator.call('POST', '/v1/admin/tenants', { name }),
+    );
+    return new Tenant(new Api(operator.url, apiKey));
+  }
+
+  /** Asks for a session, with the `shell` agent unless another is named, and does not wait. */
+  async create(request: object = {}): Promise<Session> {
+    return Session.of(
+      this.api,
+      await this.api.call('POST', '/v1/sessions', { agent: 'shell', ...request }),
+    );
+  }
+
+  /** A session whose box is up. */
+  async start(request: object = {}): Promise<Session> {
+    return Session.started(
+      this.api,
+      await this.api.call('POST', '/v1/sessions', { agent: 'shell', ...request }, WAIT),
+    );
+  }
+
+  sessions(): Promise<shapes.SessionView[]> {
+    return this.api.list('/v1/sessions', shapes.session);
+  }
+
+  async deleteSessions(): Promise<void> {
+    for (const { id } of await this.sessions()) await new Session(this.api, id).delete();
+  }
+
+  async settings(): Promise<shapes.Settings> {
+    return shapes.settings.parse(await this.api.call('GET', '/v1/settings'));
+  }
+
+  async changeSettings(change: Partial<shapes.Settings>): Promise<shapes.Settings> {
+    return shapes.settings.parse(await this.api.call('PATCH', '/v1/settings', change));
+  }
+
+  async setCredential(
+    name: string,
+    { token, baseUrl }: { token: string; baseUrl: string },
+  ): Promise<void> {
+    await this.api.call('PUT', `/v1/credentials/${name}`, { token, baseUrl });
+  }
+}

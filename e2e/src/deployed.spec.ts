@@ -1,0 +1,31 @@
+// A stack is costly to start, so these scenarios share one. Choose among them with `-t`.
+import './scenarios/snapshots.js';
+import './scenarios/incremental-snapshots.js';
+import './scenarios/snapshot-faults.js';
+import './scenarios/masked-snapshots.js';
+import './scenarios/diff.js';
+import './scenarios/deletion.js';
+import './scenarios/rebuild.js';
+import './scenarios/sessions.js';
+import './scenarios/repositories.js';
+import './scenarios/queue.js';
+import './scenarios/transcript.js';
+import './scenarios/forks.js';
+import './scenarios/fan-outs.js';
+import './scenarios/pins.js';
+import './scenarios/rewind.js';
+import './scenarios/agent-tools.js';
+import './scenarios/network.js';
+import './scenarios/allow-list.js';
+import './scenarios/tenant-network.js';
+import './scenarios/github.js';
+import './scenarios/setup-scripts.js';
+import './scenarios/downloads.js';
+import './scenarios/misbehaving-agents.js';
+import './scenarios/restarts.js';
+import './scenarios/outages.js';
+import './scenarios/tenant-isolation.js';
+import './scenarios/api-conventions.js';
+import './scenarios/read-models.js';
+// Last, because it looks at what all the others have left.
+import './scenarios/aftermath.js';

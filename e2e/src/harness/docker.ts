@@ -1,0 +1,82 @@
+import { text } from 'node:stream/consumers';
+import {
+  connectDocker,
+  type Docker,
+  execStream,
+  INSTALLATION_LABEL,
+  SESSION_LABEL,
+} from '@sessionboxer/docker';
+import { requiredSetting } from '@sessionboxer/testing';
+
+export const docker = connectDocker(requiredSetting('DOCKER_HOST'));
+
+export interface Resources {
+  containers: string[];
+  images: string[];
+  volumes: string[];
+}
+
+export const NO_RESOURCES: Resources = { containers: [], images: [], volumes: [] };
+
+export function ofInstallation(id: string): string {
+  return `${INSTALLATION_LABEL}=${id}`;
+}
+
+export function ofSession(id: string): string {
+  return `${SESSION_LABEL}=${id}`;
+}
+
+/** Stopped containers and untagged images too. */
+export async function resourcesWith(...labels: string[]): Promise<Resources> {
+  const filters = { label: labels };
+  const [containers, images, { Volumes }] = await Promise.all([
+    docker.listContainers({ all: true, filters }),
+    docker.listImages({ all: true, filters }),
+    docker.listVolumes({ filters }),
+  ]);
+  return {
+    containers: containers.map(({ Id }) => Id),
+    images: images.map(({ Id }) => Id),
+    volumes: Volumes.map(({ Name }) => Name),
+  };
+}
+
+export async function boxOf(session: { id: string }): Promise<Docker.Container> {
+  const containers = await docker.listContainers({
+    all: true,
+    filters: { label: [ofSession(session.id)] },
+  });
+  const [box, another] = containers;
+  if (!box || another) throw new Error(`The session has ${containers.length} containers, not one.`);
+  return docker.getContainer(box.Id);
+}
+
+/** Runs a script in a session's box as root, unknown to the product, and returns its output. */
+export async function runInBox(session: { id: string }, script: string): Promise<string> {
+  return text(await execStream(await boxOf(session), ['sh', '-c', `exec 2>&1; ${script}`]));
+}
+
+/** As `docker run --rm`. The container inherits the image's labels, and so is never lost track of. */
+export async function runImage(image: string, script: string): Promise<string> {
+  const container = await docker.createContainer({
+    Image: image,
+    Cmd: ['sh', '-c', script],
+    Tty: true,
+    HostConfig: { NetworkMode: 'none' },
+  });
+  try {
+    await container.start();
+    const output = await text(await container.logs({ stdout: true, follow: true }));
+    return output.replaceAll('\r\n', '\n');
+  } finally {
+    await container.remove({ force: true });
+  }
+}
+
+/** An export takes as long as the box is large, and its tests need no compiler. */
+export async function slimDown(session: { id: string }): Promise<void> {
+  await runInBox(
+    session,
+    'cd /usr; rm -rf share include lib/gcc lib/python3* bin/node bin/*-gnu-* lib/*/*.a lib/*/libnode* lib/*/libicu* lib/git-core',
+  );
+}

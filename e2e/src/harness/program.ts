@@ -1,0 +1,75 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { appendFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { eventually, requiredSetting } from '@sessionboxer/testing';
+
+const CLI = fileURLToPath(new URL('../../../services/cli/dist/main.js', import.meta.url));
+const NODE_OPTIONS = `--import=${new URL('../../src/harness/loopback-only.mjs', import.meta.url).href}`;
+const EXIT_LIMIT_MS = 90_000;
+const READY_LIMIT_MS = 120_000;
+
+export type Settings = Readonly<Record<string, string>>;
+
+/** An exit code, or the name of the signal that ended the program. */
+export type Exit = number | string;
+
+export function logFolder(): string {
+  return requiredSetting('SESSIONBOXER_TEST_LOGS');
+}
+
+/** One run of the `sessionboxer` command, which sees no setting but those it is given. */
+export class Program {
+  /** Standard output and standard error, as they came. */
+  output = '';
+  private readonly child: ChildProcess;
+  private readonly closed: Promise<Exit>;
+  private exit: Exit | undefined;
+
+  constructor(
+    private readonly args: readonly string[],
+    settings: Settings,
+  ) {
+    const log = join(logFolder(), `${args.join(' ')}.log`);
+    this.child = spawn(process.execPath, [CLI, ...args], {
+      env: { PATH: process.env.PATH, HOME: process.env.HOME, NODE_OPTIONS, ...settings },
+      stdio: ['ignore', 'pipe', 'pipe'],
+    });
+    for (const stream of [this.child.stdout, this.child.stderr]) {
+      stream?.setEncoding('utf8').on('data', (text: string) => {
+        this.output += text;
+        appendFileSync(log, text);
+      });
+    }
+    this.closed = new Promise((resolve) => {
+      this.child.on('close', (code, signal) => resolve((this.exit = signal ?? code ?? 'unknown')));
+    });
+  }
+
+  get pid(): number {
+    if (this.child.pid === undefined) throw new Error('The program did not start.');
+    return this.child.pid;
+  }
+
+  get isRunning(): boolean {
+    return this.exit === undefined;
+  }
+
+  /** Waits for the assertion to hold, and fails at once if the program ends first. */
+  async until(assertion: () => unknown): Promise<void> {
+    await eventually(async () => this.isRunning && (await assertion()), READY_LIMIT_MS);
+    if (this.isRunning) return;
+    throw new Error(`"${this.args.join(' ')}" ended with ${this.exit ?? ''}:\n${this.output}`);
+  }
+
+  /** A program that outstays the limit is killed, so that no test leaves one behind. */
+  async ended(): Promise<Exit> {
+    const limit = setTimeout(() => this.child.kill('SIGKILL'), EXIT_LIMIT_MS);
+    return this.closed.finally(() => clearTimeout(limit));
+  }
+
+  end(signal: NodeJS.Signals): Promise<Exit> {
+    this.child.kill(signal);
+    return this.ended();
+  }
+}

@@ -1,0 +1,135 @@
+import { describe, expect, it } from '@jest/globals';
+import { eventually } from '@sessionboxer/testing';
+import type { Session } from '../client/session.js';
+import type * as shapes from '../client/shapes.js';
+import { outline, upTo } from '../client/transcript.js';
+import { boxOf, runInBox } from '../harness/docker.js';
+import { say } from '../stand-ins/model-server.js';
+import { connectClaude, Gate } from './agents.js';
+import { stack, tenant } from './fixtures.js';
+
+interface Count {
+  readonly message: shapes.Message;
+  /** Waits until the agent has counted a good way further, whoever is listening. */
+  goesOn(): Promise<void>;
+  /** Ends the count, and expects the turn to hold each number once, in order. */
+  expectWhole(): Promise<void>;
+}
+
+/** A turn that prints numbers without pause, so that a crash always finds output on its way. */
+async function startCounting(session: Session): Promise<Count> {
+  const message = await session.send(
+    '$ n=0; until [ -e enough ]; do n=$((n + 1)); echo $n | tee -a counted; sleep 0.02; done',
+  );
+  await session.hasSaid(message, '\n20\n');
+  const counted = async (): Promise<number> =>
+    Number(await runInBox(session, 'wc -l < /workspace/counted'));
+  return {
+    message,
+    async goesOn() {
+      const before = await counted();
+      await eventually(async () => expect(await counted()).toBeGreaterThan(before + 20));
+    },
+    async expectWhole() {
+      await runInBox(session, 'touch /workspace/enough');
+      const settled = await session.settled(message);
+      const numbers = upTo(await counted()).join('\n');
+      expect(settled).toMatchObject({ state: 'done', reply: `${numbers}\n` });
+      expect(outline(await session.transcript()).slice(0, 3)).toEqual([
+        `message: ${message.text}`,
+        `text: ${numbers}`,
+        'turn_end: done',
+      ]);
+    },
+  };
+}
+
+describe('when a service dies or restarts', () => {
+  it('kill -9 of agents-runtime loses and repeats no output, of a turn that goes on or one that ends meanwhile', async () => {
+    const [going, ending] = await Promise.all([tenant.start(), tenant.start()]);
+    const gate = new Gate(ending);
+    const last = await ending.send(
+      ['$ echo before', gate.line, '$ echo after; touch ended'].join('\n'),
+    );
+    const queued = await ending.send('$ echo next');
+    await ending.hasSaid(last, 'before');
+    const count = await startCounting(going);
+
+    await stack.kill('agents-runtime');
+    await gate.open();
+    await eventually(async () => expect(await runInBox(ending, 'ls /workspace')).toBe('ended\n'));
+    await count.goesOn();
+    await stack.start();
+
+    expect(await ending.settled(last)).toMatchObject({ state: 'done', reply: 'before\nafter\n' });
+    expect(await ending.settled(queued)).toMatchObject({ state: 'done', reply: 'next\n' });
+    await count.goesOn();
+    await count.expectWhole();
+  });
+
+  it('kill -9 of agents-runtime while it starts a box leaves that one box, and the prompt plays once', async () => {
+    const session = await tenant.create({ prompt: '$ echo once >> log' });
+    const box = await eventually(() => boxOf(session));
+
+    await stack.kill('agents-runtime');
+    await stack.start();
+
+    expect(await session.ask('$ cat log')).toBe('once');
+    expect((await boxOf(session)).id).toBe(box.id);
+  });
+
+  it('Claude Code finishes its turn on one model stream while agents-runtime restarts', async () => {
+    const model = await connectClaude();
+    const gate = Promise.withResolvers<undefined>();
+    model.on('Tell a story.', say('Once upon ', 'a time ', gate.promise, 'it all ended well.'));
+    const session = await tenant.start({ agent: 'claude-code' });
+    const message = await session.send('Tell a story.');
+    await session.hasSaid(message, 'Once upon');
+
+    const old = await stack.replace('agents-runtime');
+    expect(old.isRunning).toBe(true);
+    gate.resolve(undefined);
+    expect(await old.ended()).toBe(0);
+
+    expect(await session.settled(message)).toMatchObject({
+      state: 'done',
+      reply: 'Once upon a time it all ended well.',
+    });
+    expect(model.callsFor('Tell a story.')).toHaveLength(1);
+  });
+
+  it('Claude Code finishes its turn after kill -9 of agents-runtime has cut its model stream', async () => {
+    const model = await connectClaude();
+    const gate = Promise.withResolvers<undefined>();
+    model.on('Tell a story.', say('Once upon ', 'a time ', gate.promise, 'it all ended well.'));
+    const session = await tenant.start({ agent: 'claude-code' });
+    const message = await session.send('Tell a story.');
+    await session.hasSaid(message, 'Once upon');
+
+    await stack.kill('agents-runtime');
+    gate.resolve(undefined);
+    await stack.start();
+
+    expect(await session.settled(message)).toMatchObject({
+      state: 'done',
+      reply: expect.stringMatching(/Once upon a time it all ended well\.$/),
+    });
+    expect(model.callsFor('Tell a story.')).toHaveLength(2);
+  });
+
+  it('kill -9 of sessions in a turn loses no output, no queued message and no event of a reader', async () => {
+    const session = await tenant.start();
+    using events = await session.events();
+    const count = await startCounting(session);
+    const queued = await session.send('$ echo next');
+
+    await stack.kill('sessions');
+    await count.goesOn();
+    await stack.start();
+
+    await count.expectWhole();
+    expect(await session.settled(queued)).toMatchObject({ state: 'done', reply: 'next\n' });
+    const received = [...(await events.readTurn()), ...(await events.readTurn())];
+    expect(received).toEqual(await session.transcript());
+  });
+});

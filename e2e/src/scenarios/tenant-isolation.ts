@@ -1,0 +1,172 @@
+import { randomUUID } from 'node:crypto';
+import { describe, expect, it } from '@jest/globals';
+import { Api } from '../client/api.js';
+import { attachmentIdOf, sendWith } from '../client/attachments.js';
+import { everythingOf } from '../client/everything.js';
+import { type Route, routesOf } from '../client/routes.js';
+import { connectClaude, registerOddAgent } from './agents.js';
+import { anotherTenant, model, stack, tenant } from './fixtures.js';
+
+const OPEN_ROUTES = ['/healthz', '/readyz', '/openapi.json'];
+
+interface Attempt {
+  readonly query?: string;
+  readonly body?: object;
+  readonly status: number;
+  /** What a success must hold: the stranger's own things, and none of the owner's. */
+  readonly answer?: Record<string, unknown>;
+}
+
+const NOT_FOUND: Attempt = { status: 404 };
+
+/** What a stranger gets from each route, with another tenant's ids and names in its path. */
+function attempts(): Record<string, Attempt> {
+  const builtIn = ['claude-code', 'codex', 'devin', 'cursor', 'shell'].map((name) => ({
+    name,
+    hasCredential: false,
+  }));
+  return {
+    'GET /v1/sessions': { status: 200, answer: { items: [] } },
+    'POST /v1/sessions': { body: { agent: 'odd' }, status: 400 },
+    'GET /v1/sessions/{id}': NOT_FOUND,
+    'PATCH /v1/sessions/{id}': { body: { title: 'Mine now' }, status: 404 },
+    'DELETE /v1/sessions/{id}': NOT_FOUND,
+    'POST /v1/sessions/{id}/stop': NOT_FOUND,
+    'POST /v1/sessions/{id}/resume': NOT_FOUND,
+    'POST /v1/sessions/{id}/rebuild': NOT_FOUND,
+    'POST /v1/sessions/{id}/rewind': { body: { snapshotId: randomUUID() }, status: 404 },
+    'GET /v1/sessions/{id}/branches': NOT_FOUND,
+    'GET /v1/sessions/{id}/egress-refusals': NOT_FOUND,
+    'GET /v1/sessions/{id}/file': { query: '?path=.sessionboxer/session.json', status: 404 },
+    'GET /v1/sessions/{id}/patch': NOT_FOUND,
+    'POST /v1/sessions/{id}/cancel': NOT_FOUND,
+    'POST /v1/sessions/{id}/messages': { body: { text: 'hello' }, status: 404 },
+    'GET /v1/sessions/{id}/messages/{messageId}': NOT_FOUND,
+    'GET /v1/sessions/{id}/attachments/{attachmentId}': NOT_FOUND,
+    'GET /v1/sessions/{id}/questions': NOT_FOUND,
+    'POST /v1/sessions/{id}/questions/{questionId}/answer': NOT_FOUND,
+    'POST /v1/sessions/{id}/questions/{questionId}/decline': NOT_FOUND,
+    'GET /v1/sessions/{id}/offer': NOT_FOUND,
+    'GET /v1/agents/{name}/offer': NOT_FOUND,
+    'GET /v1/sessions/{id}/queue': NOT_FOUND,
+    'PATCH /v1/sessions/{id}/queue/{messageId}': { body: { text: 'changed' }, status: 404 },
+    'DELETE /v1/sessions/{id}/queue/{messageId}': NOT_FOUND,
+    'POST /v1/sessions/{id}/queue/pause': NOT_FOUND,
+    'POST /v1/sessions/{id}/queue/resume': NOT_FOUND,
+    'GET /v1/sessions/{id}/transcript': NOT_FOUND,
+    'GET /v1/sessions/{id}/events': NOT_FOUND,
+    'POST /v1/sessions/{id}/snapshots': NOT_FOUND,
+    'GET /v1/sessions/{id}/snapshots': NOT_FOUND,
+    'DELETE /v1/sessions/{id}/snapshots': NOT_FOUND,
+    'POST /v1/sessions/{id}/forks': NOT_FOUND,
+    'POST /v1/sessions/{id}/fan-outs': { body: { forks: [{}] }, status: 404 },
+    'GET /v1/sessions/{id}/family': NOT_FOUND,
+    'GET /v1/snapshots/{id}': NOT_FOUND,
+    'PATCH /v1/snapshots/{id}': { body: { pinned: true }, status: 404 },
+    'DELETE /v1/snapshots/{id}': NOT_FOUND,
+    'GET /v1/snapshots/{id}/diff': NOT_FOUND,
+    'GET /v1/snapshots/{id}/patch': { query: '?path=/etc/issue', status: 404 },
+    'GET /v1/settings': { status: 200, answer: { instructions: '' } },
+    'PATCH /v1/settings': { body: { snapshotKeep: 1 }, status: 200, answer: { instructions: '' } },
+    'GET /v1/agents': { status: 200, answer: { items: builtIn } },
+    'DELETE /v1/agents/{name}': NOT_FOUND,
+    'PUT /v1/agents/{name}': { body: { command: 'false' }, status: 200 },
+    'GET /v1/variables': { status: 200, answer: { items: [] } },
+    'DELETE /v1/variables/{name}': NOT_FOUND,
+    'PUT /v1/variables/{name}': { body: { value: 'theirs', secret: false }, status: 200 },
+    'GET /v1/mcp-servers': { status: 200, answer: { items: [] } },
+    'DELETE /v1/mcp-servers/{name}': NOT_FOUND,
+    'PUT /v1/mcp-servers/{name}': { body: { command: 'false' }, status: 200 },
+    'DELETE /v1/retired-secrets': { status: 204 },
+    'DELETE /v1/credentials/{name}': NOT_FOUND,
+    'PUT /v1/credentials/{name}': { body: { token: 'made-up', baseUrl: model.url }, status: 204 },
+  };
+}
+
+function isOperators({ pattern }: Route): boolean {
+  return pattern.startsWith('/v1/admin/');
+}
+
+async function guardedRoutes(): Promise<Route[]> {
+  return (await routesOf(tenant.api)).filter(({ pattern }) => !OPEN_ROUTES.includes(pattern));
+}
+
+describe('tenants', () => {
+  it("find nothing of another tenant's on any route, and change nothing of it", async () => {
+    await connectClaude();
+    await tenant.changeSettings({ instructions: 'Ours alone.' });
+    const agent = await registerOddAgent();
+    const session = await tenant.start({ agent });
+    await session.ask('say ["private"]');
+    await session.setQueue('pause');
+    const queued = await sendWith(session, 'later', { 'ours.txt': 'private' }, 'queue');
+    const snapshot = await session.snapshot();
+    await tenant.api.call('PUT', '/v1/variables/ours', { value: 'ours', secret: false });
+    await tenant.api.call('PUT', '/v1/mcp-servers/ours', { command: 'true' });
+    const before = await everythingOf(tenant);
+
+    const cases = attempts();
+    const routes = (await guardedRoutes()).filter((route) => !isOperators(route));
+    expect(Object.keys(cases).toSorted()).toEqual(routes.map(({ name }) => name).toSorted());
+    const stranger = await anotherTenant();
+    for (const [route, { query = '', body, status, answer }] of Object.entries(cases)) {
+      const [method = '', pattern = ''] = route.split(' ');
+      const path = (pattern + query)
+        .replace('snapshots/{id}', `snapshots/${snapshot.id}`)
+        .replace('{id}', session.id)
+        .replace('{messageId}', queued.id)
+        .replace('{attachmentId}', attachmentIdOf(queued))
+        .replace('{questionId}', randomUUID())
+        .replace('agents/{name}', `agents/${agent}`)
+        .replace(/(variables|mcp-servers)\/{name}/, '$1/ours')
+        .replace('{name}', 'claude-code');
+      const got = await stranger.api.send(method, path, body);
+      expect({ route, ...got }).toMatchObject({ route, status, ...(answer && { body: answer }) });
+    }
+
+    const own = await stranger.create();
+    expect(
+      (await stranger.api.refusal('POST', `${own.path}/forks`, { snapshotId: snapshot.id })).status,
+    ).toBe(404);
+    expect((await stranger.api.refusal('GET', `${own.path}/messages/${queued.id}`)).status).toBe(
+      404,
+    );
+    const foreign = `${own.path}/attachments/${attachmentIdOf(queued)}`;
+    expect((await stranger.api.refusal('GET', foreign)).status).toBe(404);
+    expect(await stranger.api.call('GET', `/v1/agents/${agent}/offer`)).toMatchObject({
+      reported: false,
+    });
+    expect(await everythingOf(tenant)).toEqual(before);
+    await session.stop();
+    await session.resume();
+    expect(await session.ask('say ["still ours"]')).toBe('still ours');
+  });
+
+  it('get 401 without a known key, and 403 with the wrong kind, on every route that is not open', async () => {
+    const routes = await guardedRoutes();
+    expect(routes.filter(isOperators).length).toBeGreaterThan(0);
+    const almost = String(tenant.api.key).replace(/.$/, (last) => (last === 'a' ? 'b' : 'a'));
+
+    for (const route of routes) {
+      const path = route.pattern.replaceAll(/{\w+}/g, randomUUID());
+      const keys = [
+        undefined,
+        almost,
+        stack.secrets.SESSIONBOXER_INTERNAL_TOKEN,
+        (isOperators(route) ? tenant.api : stack.operator).key,
+      ];
+      const problems = await Promise.all(
+        keys.map((key) => new Api(stack.url, key).refusal(route.method, path)),
+      );
+      expect([route.name, ...problems.map(({ status }) => status)]).toEqual([
+        route.name,
+        401,
+        401,
+        401,
+        403,
+      ]);
+    }
+    for (const path of OPEN_ROUTES)
+      expect((await new Api(stack.url).send('GET', path)).status).toBe(200);
+  });
+});
