@@ -52,6 +52,13 @@ export async function execStream(container: Docker.Container, command: string[])
   const stream = new Duplex({
     read: () => stdout.resume(),
     write: (chunk: Buffer, _encoding, done) => socket.write(chunk, done),
+    // HTTP/2 writes each frame's head and body apart, which would cost a system call for each.
+    writev: (writes: { chunk: Buffer }[], done) => {
+      socket.cork();
+      for (const write of writes)
+        socket.write(write.chunk, write === writes.at(-1) ? done : undefined);
+      socket.uncork();
+    },
     final: (done) => socket.end(done),
     destroy: (error, done) => {
       socket.destroy();

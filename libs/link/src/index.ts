@@ -1,3 +1,4 @@
+export * from './bulk-memory.js';
 export * from './frames.js';
 export * from './layout.js';
 export * from './mcp-command.js';

@@ -14,6 +14,7 @@ import { Leases } from '@sessionboxer/event-store';
 import { KIT_ROOT } from '@sessionboxer/link';
 import { CONFIG } from '@sessionboxer/service-kit';
 import { create as archive } from 'tar';
+import { z } from 'zod';
 import type { RuntimeConfig } from '../config.js';
 import { Engine } from './engine.js';
 
@@ -21,12 +22,16 @@ import { Engine } from './engine.js';
 const VERSION_FILE = 'VERSION';
 const COPY_DEADLINE_MS = 15 * 60_000;
 
+const dated = z.object({ CreatedAt: z.string().optional() }).default({});
+
 /** The kit as a volume. It gets there through the Docker API, so the engine may be remote. */
 @Injectable()
 export class Kit {
   private readonly version: string;
   private readonly volume: string;
   private installing?: Promise<boolean>;
+  /** When the volume that was last seen complete had been made. */
+  private completeSince?: string;
 
   constructor(
     private readonly engine: Engine,
@@ -51,10 +56,17 @@ export class Kit {
     };
   }
 
+  /** Looking inside costs a mount, so that is done only for a volume that is new to this process. */
   async isIn(container: Docker.Container): Promise<boolean> {
+    const volume = this.engine.docker.getVolume(this.volume);
+    const { CreatedAt } = dated.parse(
+      await withDeadline(volume.inspect()).catch(unless(NOT_FOUND)),
+    );
+    if (CreatedAt !== undefined && CreatedAt === this.completeSince) return true;
     const path = `${KIT_ROOT}/${VERSION_FILE}`;
     const found = await withDeadline(container.getArchive({ path })).catch(unless(NOT_FOUND));
     found?.resume();
+    if (found) this.completeSince = CreatedAt;
     return found !== undefined;
   }
 

@@ -118,6 +118,7 @@ export class BoxKeeper {
   private async serve(loaded: Box): Promise<void> {
     const { connection } = this;
     if (!connection) {
+      this.brief.prefetch();
       const isLinked = (await this.starter.ensureRunning(loaded)) && (await this.connect(loaded));
       // Greeting a new daemon may have ended the turn, so look again.
       if (isLinked) this.loop.wake();

@@ -1,6 +1,7 @@
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import { keyOf, streamName } from '@sessionboxer/contracts';
 import { Leases, Loop } from '@sessionboxer/event-store';
+import { collectBuffersCheaply } from '@sessionboxer/link';
 import { type FindOptionsWhere, In } from 'typeorm';
 import { z } from 'zod';
 import { box, PROFILE, SETTINGS } from '../box/box.js';
@@ -30,6 +31,7 @@ export class Keepers implements OnModuleInit, OnModuleDestroy {
   }
 
   onModuleInit(): void {
+    collectBuffersCheaply();
     this.tools.store.notifications.onAny((name) => this.hear(name));
     this.adoption.start();
     this.tidying.start();

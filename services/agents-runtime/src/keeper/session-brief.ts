@@ -64,6 +64,11 @@ export class SessionBrief implements ModelAccess, GitHubAccess {
     this.current = undefined;
   }
 
+  /** So that the orders are ready when the box is. A failure shows again when they are asked for. */
+  prefetch(): void {
+    this.get().catch(() => undefined);
+  }
+
   async ordersFor({ conversationId, turn, hasEverStarted }: Box): Promise<Orders> {
     const { session, profile, launch, github, ownServers, variables } = await this.get();
     const { config } = this.tools;

@@ -2,8 +2,7 @@ import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { createReadStream, createWriteStream, existsSync } from 'node:fs';
 import { mkdir, rename, rm } from 'node:fs/promises';
-import http, { type IncomingMessage } from 'node:http';
-import https from 'node:https';
+import type { IncomingMessage } from 'node:http';
 import { pipeline } from 'node:stream/promises';
 import { promisify } from 'node:util';
 
@@ -68,7 +67,11 @@ async function get(
   signal: AbortSignal,
   redirectsLeft = MAX_REDIRECTS,
 ): Promise<IncomingMessage> {
-  const { Agent, get: send } = url.protocol === 'https:' ? https : http;
+  // An import of `node:http` would load all of `fetch` too, at every start of every box.
+  const { Agent, get: send } =
+    url.protocol === 'https:'
+      ? process.getBuiltinModule('node:https')
+      : process.getBuiltinModule('node:http');
   const answer = await new Promise<IncomingMessage>((resolve, reject) => {
     send(url, { agent: new Agent({ proxyEnv }), signal }, resolve).on('error', reject);
   });

@@ -3,6 +3,7 @@ import { chmodSync, mkdirSync, rmSync } from 'node:fs';
 import { createServer, type ListenOptions, type Server } from 'node:net';
 
 import {
+  collectBuffersCheaply,
   DAEMON_HOST,
   GITHUB_SOCKET,
   LINK_ROUTES,
@@ -36,6 +37,8 @@ async function listenOnSocket(server: Server, path: string, mode: number): Promi
   await listen(server, { path });
   chmodSync(path, mode);
 }
+
+collectBuffersCheaply();
 
 const journal = new Journal();
 const box: Box = new Box(journal, (file, cancel) => downloadAttachment(link, file, cancel));

@@ -9,6 +9,7 @@ import { Slots } from './slots.js';
 const MAX_CONNECTIONS = 1024;
 const MAX_HOLD_MS = 5 * 60_000;
 const MAX_OPEN_ATTEMPTS = 10;
+const BATCH_BYTES = 512 * 1024;
 
 /**
  * A server whose connections each become one stream of the link, byte for byte. A connection
@@ -33,7 +34,8 @@ export function createTunnel(link: Link, route: string, maxStreams: number): Ser
     else reset(socket);
   }
 
-  const server = createServer({ allowHalfOpen: true, noDelay: true }, (socket) => {
+  const options = { allowHalfOpen: true, noDelay: true, highWaterMark: BATCH_BYTES };
+  const server = createServer(options, (socket) => {
     void carry(socket);
   });
   server.maxConnections = MAX_CONNECTIONS;
@@ -63,6 +65,12 @@ function splice(socket: Socket, stream: ClientHttp2Stream): void {
     if (!endedBothWays) stream.destroy(new Error('The connection in the box broke.'));
   });
 
+  // Frames come 16 KiB at a time. Those that arrive together are written together.
+  stream.on('data', () => {
+    if (socket.writableCorked) return;
+    socket.cork();
+    setImmediate(() => socket.uncork());
+  });
   stream.pipe(socket, { end: false });
   // Node also emits `end` for a stream that broke, which must not pass for a complete answer.
   stream.on('end', () => {

@@ -61,6 +61,7 @@ export class TurnRunner {
       this.journal.append({ case: 'conversationOpened', value: agent.conversationId });
       if (wantedId && wantedId !== agent.conversationId) output.warn(MEMORY_GONE);
     }
+    const briefedWith = this.sentBriefing;
     const ending = await runPrompt(agent, {
       blocks: this.blocksOf(turn, agent, attached),
       meta: turn.handoff ? HANDOFF_META : undefined,
@@ -69,6 +70,8 @@ export class TurnRunner {
       silenceLimitMs: orders.silenceLimitMs,
       isDeaf: () => this.journal.isFull,
     });
+    // An agent that failed may not have kept the message, and a briefing is better told twice.
+    if (ending.outcome === TurnOutcome.FAILED) this.sentBriefing = briefedWith;
     this.stopListening = listenBetweenTurns(agent.process, this.outputOf(agent));
     if (ending.outcome === TurnOutcome.DONE) await settleOptionNamedBy(turn.text, agent);
     agent.process.offer.reportChosen();

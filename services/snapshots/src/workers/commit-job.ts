@@ -8,7 +8,7 @@ import { completeSnapshot } from '../shelf/taking.js';
 import { Images } from './images.js';
 import type { Assignment, Job } from './job.js';
 import { type Result, Settling } from './settling.js';
-import { locateBox, pointOf, standingOf } from './standing.js';
+import { locateBox, pointOf, type Standing, standingOf } from './standing.js';
 
 @Injectable()
 export class CommitJob implements Job {
@@ -29,19 +29,24 @@ export class CommitJob implements Job {
     mask: SnapshotMask,
   ): Promise<Result | undefined> {
     const { caller, lease, snapshotId } = assignment;
-    let standing = await standingOf(this.services, assignment);
-    const { container } = standing.box;
+    const box = await locateBox(this.services, assignment);
+    const { container } = box;
+    // Asked while Docker is, and awaited only when the box is paused.
+    const before = standingOf(this.services, assignment, box);
+    before.catch(() => undefined);
     const previous = snapshots.findLast(
       (it) => it.state === 'ready' && it.chain?.container === container,
     );
     const previousId = previous?.id;
     const boxImage = previous?.boxImage ?? (await this.images.imageOf(container));
-    // In a turn the chat runs on while the bulk is copied, and only the pause holds it still.
-    const isInTurn = standing.point.runningMessageId !== undefined;
+    const isInTurn = async (): Promise<boolean> =>
+      (await before).point.runningMessageId !== undefined;
+    let atPause: Standing | undefined;
     const whilePaused = async (): Promise<void> => {
       // Once another worker has taken over, the box may have gone on, and the image be in use.
       await this.store.transact(caller, (tx) => lease.check(tx.sql));
-      if (isInTurn) standing = await standingOf(this.services, assignment);
+      // In a turn the chat runs on while the bulk is copied, and only the pause holds it still.
+      if (await isInTurn()) atPause = await standingOf(this.services, assignment);
     };
     const captured = await this.images.capture({
       container,
@@ -54,8 +59,11 @@ export class CommitJob implements Job {
     if (!captured) return undefined;
 
     // A turn that had only just begun may have opened its conversation since.
-    const { conversationId } = isInTurn ? await locateBox(this.services, assignment) : standing.box;
-    const fixed = pointOf(snapshotId, standing.point, { conversationId, boxImage });
+    const { conversationId } = (await isInTurn())
+      ? await locateBox(this.services, assignment)
+      : box;
+    const { point } = atPause ?? (await before);
+    const fixed = pointOf(snapshotId, point, { conversationId, boxImage });
     const belowId = previousId ?? snapshots.find(({ box }) => box === 'runs')?.id;
     const stack = captured.stacked
       ? [stackLayer(snapshotId, container, belowId, captured.stacked)]
@@ -66,7 +74,7 @@ export class CommitJob implements Job {
         ...stack,
         completeSnapshot(fixed, mask.withWarnings(captured.image)),
       ),
-      queue: standing.point.queue,
+      queue: point.queue,
     };
   }
 }

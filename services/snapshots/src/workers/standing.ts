@@ -8,6 +8,11 @@ import {
 import { onBehalfOf, type Services } from '@sessionboxer/service-kit';
 import type { SessionAssignment } from './job.js';
 
+export interface Standing {
+  readonly box: BoxLocation;
+  readonly point: SessionPoint;
+}
+
 export function locateBox(
   services: Services,
   { caller, sessionId }: SessionAssignment,
@@ -19,8 +24,9 @@ export function locateBox(
 export async function standingOf(
   services: Services,
   assignment: SessionAssignment,
-): Promise<{ box: BoxLocation; point: SessionPoint }> {
-  const box = await locateBox(services, assignment);
+  located?: BoxLocation,
+): Promise<Standing> {
+  const box = located ?? (await locateBox(services, assignment));
   const point = await services.snapshotPoints.getSessionPoint(
     { sessionId: assignment.sessionId, afterEventId: box.lastOutputEventId },
     onBehalfOf(assignment.caller),
