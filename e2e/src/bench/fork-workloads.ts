@@ -7,6 +7,7 @@ import { ofSession, resourcesWith } from '../harness/docker.js';
 import { hostBytes } from '../harness/host-disk.js';
 import { say } from '../stand-ins/model-server.js';
 import { AGENT_TRACES, bareStepsOf } from './bare-fork.js';
+import { settleDisk } from './gauges.js';
 import { proxyDownload } from './proxy-download.js';
 import { median, timed } from './report.js';
 import { type Bench, fill, MB, repeat, type Workload } from './workload.js';
@@ -51,7 +52,8 @@ async function forkMs({ origin, snapshot }: Source): Promise<number> {
 
 /** The two take turns, after one round that is not counted. */
 async function medians(...both: (() => Promise<number>)[]): Promise<[number, number]> {
-  const round = (): Promise<number[]> => Array.fromAsync(both, (measure) => measure());
+  const round = (): Promise<number[]> =>
+    Array.fromAsync(both, (measure) => settleDisk().then(measure));
   await round();
   const rounds = await repeat(round);
   const medianOf = (index: number): number => median(rounds.map((it) => it[index] ?? NaN));

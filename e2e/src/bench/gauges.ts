@@ -1,4 +1,6 @@
+import { execFile } from 'node:child_process';
 import { readFile } from 'node:fs/promises';
+import { promisify } from 'node:util';
 import { queryAsOwner } from '@sessionboxer/testing';
 import { z } from 'zod';
 import { boxOf, docker } from '../harness/docker.js';
@@ -10,7 +12,13 @@ export async function plainCommitMs(session: { id: string }): Promise<number> {
   const box = await boxOf(session);
   const [made, ms] = await timed((): Promise<unknown> => box.commit());
   await docker.getImage(z.object({ Id: z.string() }).parse(made).Id).remove();
+  await settleDisk();
   return ms;
+}
+
+/** So that what is timed next, on either side, does not wait for the writes of the step before. */
+export async function settleDisk(): Promise<void> {
+  await promisify(execFile)('sync');
 }
 
 /** The events and read models of the two services that a snapshot concerns. */

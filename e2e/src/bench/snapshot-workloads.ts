@@ -3,7 +3,7 @@ import type { ReadySnapshot, Session } from '../client/session.js';
 import { ofSession, resourcesWith } from '../harness/docker.js';
 import { hostBytes } from '../harness/host-disk.js';
 import { say, useTool } from '../stand-ins/model-server.js';
-import { MemoryGauge, plainCommitMs, recordBytes } from './gauges.js';
+import { MemoryGauge, plainCommitMs, recordBytes, settleDisk } from './gauges.js';
 import { median, timed } from './report.js';
 import {
   type Bench,
@@ -92,6 +92,7 @@ async function firstSnapshot({ tenant, report }: Bench): Promise<void> {
       const { images } = await resourcesWith(ofSession(session.id));
       if (images.length > 0) throw new Error('The snapshot is still there.');
     }, SETTLE_MS);
+    await settleDisk();
     return round;
   });
   const commitMs = median(rounds.map((round) => round.commitMs));

@@ -129,7 +129,7 @@ export class Session {
 
   /** Takes a snapshot, which must succeed. */
   async snapshot(): Promise<ReadySnapshot> {
-    return ready(await this.api.call('POST', `${this.path}/snapshots`, undefined, WAIT));
+    return this.ready(await this.api.call('POST', `${this.path}/snapshots`, undefined, WAIT));
   }
 
   snapshots(): Promise<Snapshot[]> {
@@ -138,7 +138,7 @@ export class Session {
 
   /** Waits for a snapshot that is being taken, and which must succeed. */
   async taken({ id }: { id: string }): Promise<ReadySnapshot> {
-    return ready(await this.api.call('GET', `/v1/snapshots/${id}`, undefined, WAIT));
+    return this.ready(await this.api.call('GET', `/v1/snapshots/${id}`, undefined, WAIT));
   }
 
   /** A fork whose box is up. */
@@ -154,10 +154,12 @@ export class Session {
       await this.api.call('POST', `${this.path}/${action}`, undefined, WAIT),
     );
   }
-}
 
-function ready(answer: unknown): ReadySnapshot {
-  const snapshot = shapes.snapshot.parse(answer);
-  if (snapshot.state === 'ready' && snapshot.image) return { ...snapshot, image: snapshot.image };
-  throw new Error(`The snapshot is ${snapshot.state}, not ready. ${snapshot.error ?? ''}`);
+  /** A large one takes longer than one request may wait. */
+  private async ready(answer: unknown): Promise<ReadySnapshot> {
+    const snapshot = shapes.snapshot.parse(answer);
+    if (snapshot.state === 'pending') return this.taken(snapshot);
+    if (snapshot.image) return { ...snapshot, image: snapshot.image };
+    throw new Error(`The snapshot is ${snapshot.state}, not ready. ${snapshot.error ?? ''}`);
+  }
 }

@@ -8,6 +8,8 @@ import { TENANT_SETTING } from './row-level-security.js';
 import { Sql } from './sql.js';
 
 const POOL_SIZE = 8;
+// The pool closes a connection after 10 s without use, and a new one costs more than most calls.
+const KEPT_CONNECTIONS = 4;
 const MAX_ATTEMPTS = 5;
 // Frees the locks of a process that froze in the middle of a transaction.
 const IDLE_IN_TRANSACTION_MS = 30_000;
@@ -42,6 +44,7 @@ export class Database {
       applicationName: roleOf(schema),
       poolErrorHandler: (err: unknown) => logger.warn({ err }, 'Lost an idle database connection'),
       extra: {
+        min: KEPT_CONNECTIONS,
         options: `-c role=${roleOf(schema)} -c search_path=${schema}`,
         idle_in_transaction_session_timeout: IDLE_IN_TRANSACTION_MS,
       },

@@ -25,6 +25,7 @@ import {
   Layers,
   type Stacked,
 } from '@sessionboxer/layers';
+import { collectBuffersCheaply } from '@sessionboxer/link';
 import { CONFIG, type Logger, LOGGER, Readiness } from '@sessionboxer/service-kit';
 import { z } from 'zod';
 import type { SnapshotsConfig } from '../config.js';
@@ -80,6 +81,7 @@ export class Images implements OnModuleInit, OnApplicationShutdown {
   }
 
   onModuleInit(): void {
+    collectBuffersCheaply();
     this.warmUp = this.layers
       .prove()
       .catch((err: unknown) => this.logger.warn({ err }, 'Could not prove the host yet'));
