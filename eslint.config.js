@@ -63,7 +63,7 @@ export default defineConfig(
     rules: { '@nx/enforce-module-boundaries': boundaries('testing') },
   },
   {
-    files: ['**/*.spec.ts', 'e2e/src/scenarios/*.ts'],
+    files: ['**/*.spec.ts', 'e2e/src/scenarios/**/*.ts'],
     ignores: ['e2e/src/scenarios/fixtures.ts', 'e2e/src/scenarios/agents.ts'],
     extends: [jest.configs['flat/recommended']],
     rules: {

@@ -19,7 +19,7 @@ describe('sessionboxer serve', () => {
       { SESSIONBOXER_BOX_MEMORY_MB: 'lots', SESSIONBOXER_ALLOW_PRIVATE: 'no-port' },
     ],
     ['mcp-gateway', { SESSIONBOXER_KAFKA_BROKERS: '' }],
-    ['policy', { SESSIONBOXER_LOG_LEVEL: 'loud' }],
+    ['policy', { SESSIONBOXER_LOG_LEVEL: 'loud', SESSIONBOXER_APPROVAL_SECONDS: 'soon' }],
   ])('ends %s with the name of each bad setting, and never its value', async (service, bad) => {
     const program = new Program(['serve', service], { ...stack.settings, ...bad });
 

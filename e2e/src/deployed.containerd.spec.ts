@@ -12,6 +12,13 @@ import './scenarios/commands-and-usage.js';
 import './scenarios/questions.js';
 import './scenarios/attachments.js';
 import './scenarios/secrets.js';
+import './scenarios/acting/own-session.js';
+import './scenarios/acting/children.js';
+import './scenarios/acting/approvals.js';
+import './scenarios/acting/messages.js';
+import './scenarios/acting/schedules.js';
+import './scenarios/acting/outside.js';
+import './scenarios/acting/real-agents.js';
 
 // The usual run has time for these on the first engine alone.
 if (IS_FULL) {
@@ -22,4 +29,6 @@ if (IS_FULL) {
   await import('./scenarios/deletion.js');
   await import('./scenarios/rebuild.js');
 }
+// It leaves cards a short life, so no other that raises one may follow.
+await import('./scenarios/acting/restart.js');
 await import('./scenarios/aftermath.js');

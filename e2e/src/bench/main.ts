@@ -1,19 +1,23 @@
 import { mkdtemp, rm } from 'node:fs/promises';
+import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { Tenant } from '../client/tenant.js';
 import { docker } from '../harness/docker.js';
+import { freePort, LOOPBACK } from '../harness/ports.js';
 import { Stack } from '../harness/stack.js';
 import { FileServer } from '../stand-ins/file-server.js';
 import { ModelServer } from '../stand-ins/model-server.js';
 import { FORK_WORKLOADS } from './fork-workloads.js';
+import { MCP_WORKLOADS } from './mcp-workloads.js';
 import { Report } from './report.js';
 import { SNAPSHOT_WORKLOADS } from './snapshot-workloads.js';
 
 const SUBJECTS = new Map([
   ['snapshot', SNAPSHOT_WORKLOADS],
   ['fork', FORK_WORKLOADS],
+  ['mcp', MCP_WORKLOADS],
 ]);
 
 const [subject = '', ...chosen] = process.argv.slice(2);
@@ -39,8 +43,14 @@ for (const server of [model, web]) {
   await server.listen();
   started.defer(() => server.close());
 }
+const echoPort = await freePort();
+const echo = createServer({ noDelay: true }, (socket) =>
+  socket.on('error', () => undefined).pipe(socket),
+);
+echo.listen(echoPort, LOOPBACK).unref();
+const echoAddress = `${LOOPBACK}:${echoPort}`;
 const stack = await Stack.prepare({
-  SESSIONBOXER_ALLOW_PRIVATE: `${model.address},${web.address}`,
+  SESSIONBOXER_ALLOW_PRIVATE: `${model.address},${web.address},${echoAddress}`,
 });
 started.defer(() => stack.dispose());
 await stack.start();
@@ -48,7 +58,7 @@ await stack.start();
 const report = new Report();
 for (const name of names) {
   const tenant = await Tenant.create(stack.operator);
-  await workloads.get(name)?.({ stack, tenant, model, web, report });
+  await workloads.get(name)?.({ stack, tenant, model, web, echoAddress, report });
   await tenant.deleteSessions();
 }
 process.exitCode = report.missed > 0 ? 1 : 0;

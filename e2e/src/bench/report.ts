@@ -4,6 +4,11 @@ export function median(values: readonly number[]): number {
   return ((sorted[Math.floor(middle)] ?? NaN) + (sorted[Math.ceil(middle)] ?? NaN)) / 2;
 }
 
+export function percentile(values: readonly number[], percent: number): number {
+  const sorted = values.toSorted((one, other) => one - other);
+  return sorted[Math.ceil((sorted.length * percent) / 100) - 1] ?? NaN;
+}
+
 export async function timed<T>(work: () => Promise<T>): Promise<[result: T, ms: number]> {
   const startedAt = performance.now();
   return [await work(), performance.now() - startedAt];
@@ -25,7 +30,7 @@ export class Report {
 
   slower(what: string, oursMs: number, baselineMs: number, times: number): void {
     const ratio = oursMs / baselineMs;
-    const figure = `${oursMs.toFixed(0)} ms against ${baselineMs.toFixed(0)} ms: ${ratio.toFixed(2)} times`;
+    const figure = `${oursMs.toPrecision(4)} ms against ${baselineMs.toPrecision(4)} ms: ${ratio.toFixed(2)} times`;
     this.line(what, figure, `at most ${times}`, ratio <= times);
   }
 

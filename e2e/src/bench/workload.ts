@@ -16,6 +16,8 @@ export interface Bench {
   readonly tenant: Tenant;
   readonly model: ModelServer;
   readonly web: FileServer;
+  /** Of a server that sends back whatever it gets. */
+  readonly echoAddress: string;
   readonly report: Report;
 }
 

@@ -25,6 +25,9 @@ export async function everythingOf(tenant: Tenant): Promise<object> {
   }
   return {
     sessions,
+    approvals: await tenant.approvals(),
+    schedules: await tenant.schedules(),
+    notifications: await tenant.api.call('GET', '/v1/notifications'),
     settings: await tenant.settings(),
     variables: await tenant.api.call('GET', '/v1/variables'),
     mcpServers: await tenant.api.call('GET', '/v1/mcp-servers'),

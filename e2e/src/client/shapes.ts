@@ -15,6 +15,8 @@ export const problem = z.object({
 export const author = z.object({
   kind: z.enum(['user', 'session', 'self', 'schedule', 'system']),
   name: z.string(),
+  sessionId: z.string().optional(),
+  scheduleId: z.string().optional(),
 });
 
 const agentTools = z.enum(['off', 'session', 'all']);
@@ -77,6 +79,38 @@ export const queue = z.object({
   resumesAt: time.optional(),
 });
 
+export const approval = z.object({
+  id: z.string(),
+  sessionId: z.string(),
+  kind: z.string(),
+  summary: z.string(),
+  request: z.object({ prompt: z.string(), repos: z.array(z.object({ url: z.string() })) }),
+  status: z.enum(['pending', 'allowed', 'denied', 'expired']),
+  expiresAt: time,
+  decidedBy: author.nullable(),
+  result: z
+    .object({ sessionId: z.string(), url: z.url(), scheduleId: z.string() })
+    .partial()
+    .nullable(),
+  error: z.string().nullable(),
+});
+
+export const schedule = z.looseObject({
+  id: z.string(),
+  paused: z.boolean(),
+  suspended: z.string().nullable(),
+  nextRunAt: time.nullable(),
+  createdBy: author,
+});
+
+export const run = z.object({
+  dueAt: time,
+  status: z.enum(['starting', 'started', 'skipped', 'failed']),
+  sessionId: z.string().nullable(),
+  messageId: z.string().nullable(),
+  reason: z.string().nullable(),
+});
+
 export const entry = z.looseObject({
   seq: z.number(),
   kind: z.string(),
@@ -88,6 +122,7 @@ export const entry = z.looseObject({
   outcome: z.string().optional(),
   toolCall: z.object({ title: z.string().optional(), status: z.string().optional() }).optional(),
   ordinal: z.number().optional(),
+  approval: approval.optional(),
 });
 
 export const snapshot = z.object({
@@ -111,7 +146,9 @@ export const settings = z.object({
   snapshotKeep: z.number(),
   agentTools,
   agentCreate,
+  agentFork: agentCreate,
   agentSessionCap: z.number(),
+  agentSessionsPerHour: z.number(),
   instructions: z.string(),
 });
 
@@ -133,3 +170,6 @@ export type Queue = z.output<typeof queue>;
 export type Entry = z.output<typeof entry>;
 export type Snapshot = z.output<typeof snapshot>;
 export type Settings = z.output<typeof settings>;
+export type Approval = z.output<typeof approval>;
+export type Schedule = z.output<typeof schedule>;
+export type Run = z.output<typeof run>;

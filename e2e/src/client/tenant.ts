@@ -36,6 +36,22 @@ export class Tenant {
     for (const { id } of await this.sessions()) await new Session(this.api, id).delete();
   }
 
+  approvals(query = ''): Promise<shapes.Approval[]> {
+    return this.api.list(`/v1/approvals${query}`, shapes.approval);
+  }
+
+  async answer(id: string, answer: 'allow' | 'deny'): Promise<shapes.Approval> {
+    return shapes.approval.parse(await this.api.call('POST', `/v1/approvals/${id}/${answer}`));
+  }
+
+  schedules(): Promise<shapes.Schedule[]> {
+    return this.api.list('/v1/schedules', shapes.schedule);
+  }
+
+  async runNow(scheduleId: string): Promise<shapes.Run> {
+    return shapes.run.parse(await this.api.call('POST', `/v1/schedules/${scheduleId}/runs`));
+  }
+
   async settings(): Promise<shapes.Settings> {
     return shapes.settings.parse(await this.api.call('GET', '/v1/settings'));
   }

@@ -107,3 +107,9 @@ export async function logs(): Promise<string[]> {
 export async function loggedLines(pattern: RegExp): Promise<string[]> {
   return (await logs()).flatMap((log) => log.split('\n')).filter((line) => pattern.test(line));
 }
+
+/** Those of the sessions whose agents the gateway has not seen list the tools. */
+export async function unlisted(...sessions: { id: string }[]): Promise<string[]> {
+  const listings = (await loggedLines(/"msg":"Listed the tools"/)).join();
+  return sessions.map(({ id }) => id).filter((id) => !listings.includes(id));
+}

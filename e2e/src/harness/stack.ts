@@ -12,6 +12,7 @@ export const SERVICES = [
   'agents-runtime',
   'mcp-gateway',
   'policy',
+  'automations',
   'api',
 ] as const;
 
@@ -27,18 +28,21 @@ export class Stack {
   };
   private readonly programs = new Map<Service, Program>();
   private readonly replaced: Program[] = [];
+  private readonly twins = new Map<Service, Program>();
 
   private constructor(
     readonly database: TestDatabase,
     private readonly ports: ReadonlyMap<Service, number>,
+    private readonly twinPorts: ReadonlyMap<Service, number>,
     private readonly chosen: Settings,
   ) {}
 
-  /** Starts nothing yet. */
-  static async prepare(settings: Settings = {}): Promise<Stack> {
-    const ports = new Map<Service, number>();
+  /** Starts nothing yet. The services in `twinned` get an address for a second replica. */
+  static async prepare(settings: Settings = {}, twinned: Service[] = []): Promise<Stack> {
+    const [ports, twinPorts] = [new Map<Service, number>(), new Map<Service, number>()];
+    for (const service of twinned) twinPorts.set(service, await freePort());
     for (const service of SERVICES) ports.set(service, await freePort());
-    return new Stack(await createTestDatabase(), ports, settings);
+    return new Stack(await createTestDatabase(), ports, twinPorts, settings);
   }
 
   get url(): string {
@@ -52,8 +56,11 @@ export class Stack {
   get settings(): Settings {
     const addresses = SERVICES.filter((service) => service !== 'api').map(
       (service): [string, string] => [
-        `SESSIONBOXER_${service.replace('-', '_').toUpperCase()}_ADDRESS`,
-        `${LOOPBACK}:${this.portOf(service)}`,
+        addressVariableOf(service),
+        [this.portOf(service), this.twinPorts.get(service) ?? []]
+          .flat()
+          .map((port) => `${LOOPBACK}:${port}`)
+          .join(),
       ],
     );
     return {
@@ -89,13 +96,31 @@ export class Stack {
     await eventually(() => new Api(this.url).call('GET', '/readyz'));
   }
 
+  /** Starts each second replica that is not running. */
+  async startTwins(settings: Settings = {}): Promise<void> {
+    const missing = [...this.twinPorts].filter(([service]) => !this.twins.get(service)?.isRunning);
+    await Promise.all(
+      missing.map(([service, port]) => {
+        const own = { [addressVariableOf(service)]: `${LOOPBACK}:${port}` };
+        const program = new Program(['serve', service], { ...this.settings, ...settings, ...own });
+        this.twins.set(service, program);
+        return program.until(() => assertListening(port));
+      }),
+    );
+  }
+
+  /** What each replica that runs has logged. */
+  outputsOf(service: Service): string[] {
+    return this.replicasOf(service).map(({ output }) => output);
+  }
+
   pidOf(service: Service): number {
     return this.programOf(service).pid;
   }
 
   /** As `kill -9`. */
   async kill(service: Service): Promise<void> {
-    await this.programOf(service).end('SIGKILL');
+    await Promise.all(this.replicasOf(service).map((program) => program.end('SIGKILL')));
   }
 
   /** Sends SIGTERM at once, and resolves when the service has exited. */
@@ -129,9 +154,15 @@ export class Stack {
 
   async dispose(): Promise<void> {
     await Promise.all(
-      [...this.programs.values(), ...this.replaced].map((program) => program.end('SIGKILL')),
+      [...this.programs.values(), ...this.twins.values(), ...this.replaced].map((program) =>
+        program.end('SIGKILL'),
+      ),
     );
     await Promise.all([removeInstallation(this.installation), this.database.drop()]);
+  }
+
+  private replicasOf(service: Service): Program[] {
+    return [this.programOf(service), this.twins.get(service) ?? []].flat();
   }
 
   private programOf(service: Service): Program {
@@ -139,4 +170,8 @@ export class Stack {
     if (!program) throw new Error(`${service} was never started.`);
     return program;
   }
+}
+
+function addressVariableOf(service: Service): string {
+  return `SESSIONBOXER_${service.replace('-', '_').toUpperCase()}_ADDRESS`;
 }

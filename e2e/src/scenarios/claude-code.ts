@@ -72,6 +72,8 @@ describe('Claude Code', () => {
       'What did you change?',
     ]);
 
+    expect(await search.unlisted(origin, fork)).toEqual([]);
+
     const fresh = await origin.fork({ snapshotId: snapshot?.id, conversation: 'new' });
     await fresh.ask('What is in this folder?');
     const anew = model.lastCallFor('What is in this folder?').conversation;

@@ -58,6 +58,7 @@ describe('Codex', () => {
     }
     expect(forked.conversation).toContain('It is done.');
     expect(forked.conversation).toContain('HELLO');
+    expect(await search.unlisted(origin, fork)).toEqual([]);
     expect(forked.conversation).toContain(`\\"id\\":\\"${fork.id}\\"`);
     expect(forked.conversation).not.toContain('Plan the next release.');
   });

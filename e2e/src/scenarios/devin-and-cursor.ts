@@ -96,6 +96,7 @@ describe.each(AGENTS)('a stand-in for $agent', ({ agent, archive, program, varia
     const fork = await origin.fork({ snapshotId: snapshot.id });
     expect(await report(fork, 'three')).toEqual({ ...changed, memory: ['one', 'three'] });
     expect(web.requests).toHaveLength(downloads);
+    expect(await search.unlisted(origin, fork)).toEqual([]);
 
     await tenant.api.call('DELETE', credential);
     expect((await fork.play('four')).error).toContain('Check its credential');

@@ -34,15 +34,18 @@ beforeAll(async () => {
     await server.listen();
     started.defer(() => server.close());
   }
-  stack = await Stack.prepare({
-    SESSIONBOXER_MERGE_QUIET_SECONDS: '0',
-    SESSIONBOXER_AGENT_MIRROR: `${web.url}/mirror`,
-    SESSIONBOXER_ALLOW_PRIVATE: [
-      ...standIns.map(({ address }) => address),
-      github.secureAddress,
-    ].join(','),
-    NODE_EXTRA_CA_CERTS: github.certificateFile,
-  });
+  stack = await Stack.prepare(
+    {
+      SESSIONBOXER_MERGE_QUIET_SECONDS: '0',
+      SESSIONBOXER_AGENT_MIRROR: `${web.url}/mirror`,
+      SESSIONBOXER_ALLOW_PRIVATE: [
+        ...standIns.map(({ address }) => address),
+        github.secureAddress,
+      ].join(','),
+      NODE_EXTRA_CA_CERTS: github.certificateFile,
+    },
+    ['mcp-gateway', 'policy'],
+  );
   started.defer(() => stack.dispose());
   await stack.start();
 });

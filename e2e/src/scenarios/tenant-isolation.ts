@@ -1,9 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { describe, expect, it } from '@jest/globals';
+import { eventually } from '@sessionboxer/testing';
 import { Api } from '../client/api.js';
 import { attachmentIdOf, sendWith } from '../client/attachments.js';
 import { everythingOf } from '../client/everything.js';
 import { type Route, routesOf } from '../client/routes.js';
+import { callBetweenTurns } from '../harness/mcp-shim.js';
 import { connectClaude, registerOddAgent } from './agents.js';
 import { anotherTenant, model, stack, tenant } from './fixtures.js';
 
@@ -19,8 +21,16 @@ interface Attempt {
 
 const NOT_FOUND: Attempt = { status: 404 };
 
+function yearlyPromptOf(sessionId: string): object {
+  return {
+    name: 'Yearly',
+    cron: '0 0 29 2 *',
+    action: { type: 'prompt', sessionId, text: 'Hello' },
+  };
+}
+
 /** What a stranger gets from each route, with another tenant's ids and names in its path. */
-function attempts(): Record<string, Attempt> {
+function attempts(sessionId: string): Record<string, Attempt> {
   const builtIn = ['claude-code', 'codex', 'devin', 'cursor', 'shell'].map((name) => ({
     name,
     hasCredential: false,
@@ -66,6 +76,18 @@ function attempts(): Record<string, Attempt> {
     'DELETE /v1/snapshots/{id}': NOT_FOUND,
     'GET /v1/snapshots/{id}/diff': NOT_FOUND,
     'GET /v1/snapshots/{id}/patch': { query: '?path=/etc/issue', status: 404 },
+    'GET /v1/approvals': { status: 200, answer: { items: [] } },
+    'GET /v1/approvals/{id}': NOT_FOUND,
+    'POST /v1/approvals/{id}/allow': NOT_FOUND,
+    'POST /v1/approvals/{id}/deny': NOT_FOUND,
+    'POST /v1/schedules': { body: yearlyPromptOf(sessionId), status: 404 },
+    'GET /v1/schedules': { status: 200, answer: { items: [] } },
+    'GET /v1/schedules/{id}': NOT_FOUND,
+    'PATCH /v1/schedules/{id}': { body: { paused: true }, status: 404 },
+    'DELETE /v1/schedules/{id}': NOT_FOUND,
+    'POST /v1/schedules/{id}/runs': NOT_FOUND,
+    'GET /v1/schedules/{id}/runs': NOT_FOUND,
+    'GET /v1/notifications': { status: 200, answer: { items: [] } },
     'GET /v1/settings': { status: 200, answer: { instructions: '' } },
     'PATCH /v1/settings': { body: { snapshotKeep: 1 }, status: 200, answer: { instructions: '' } },
     'GET /v1/agents': { status: 200, answer: { items: builtIn } },
@@ -103,9 +125,23 @@ describe('tenants', () => {
     const snapshot = await session.snapshot();
     await tenant.api.call('PUT', '/v1/variables/ours', { value: 'ours', secret: false });
     await tenant.api.call('PUT', '/v1/mcp-servers/ours', { command: 'true' });
+    await tenant.api.call('POST', '/v1/schedules', yearlyPromptOf(session.id));
+    await callBetweenTurns(session, [
+      ['notify', { text: 'private' }],
+      ['session_create', { first_prompt: 'private' }],
+    ]);
+    await eventually(async () =>
+      expect(await session.transcript()).toEqual(
+        expect.arrayContaining([
+          expect.objectContaining({ kind: 'approval' }),
+          expect.objectContaining({ kind: 'marker' }),
+        ]),
+      ),
+    );
+    const [[card], [schedule]] = [await tenant.approvals(), await tenant.schedules()];
     const before = await everythingOf(tenant);
 
-    const cases = attempts();
+    const cases = attempts(session.id);
     const routes = (await guardedRoutes()).filter((route) => !isOperators(route));
     expect(Object.keys(cases).toSorted()).toEqual(routes.map(({ name }) => name).toSorted());
     const stranger = await anotherTenant();
@@ -113,6 +149,8 @@ describe('tenants', () => {
       const [method = '', pattern = ''] = route.split(' ');
       const path = (pattern + query)
         .replace('snapshots/{id}', `snapshots/${snapshot.id}`)
+        .replace('approvals/{id}', `approvals/${card?.id ?? ''}`)
+        .replace('schedules/{id}', `schedules/${schedule?.id ?? ''}`)
         .replace('{id}', session.id)
         .replace('{messageId}', queued.id)
         .replace('{attachmentId}', attachmentIdOf(queued))

@@ -1,5 +1,5 @@
 import { AgentTools, type Profile } from '@sessionboxer/contracts';
-import { WORKSPACE } from '@sessionboxer/link';
+import { KIT, WORKSPACE } from '@sessionboxer/link';
 
 const ABOUT = [
   'Sessionboxer runs coding agents, each in a Docker container of its own, called a box.',
@@ -8,10 +8,12 @@ const ABOUT = [
   'You may install packages with sudo.',
   'HTTP and HTTPS go through the proxy that your environment names; expect no other network.',
   `${WORKSPACE}/.sessionboxer/session.json describes this session, and is kept current for you.`,
+  `The user guide is in ${KIT.guide}.`,
 ].join(' ');
 
 const TOOLS =
-  'Answer questions about this session from the whoami tool of the sessionboxer MCP server.';
+  'Answer questions about this session from the whoami tool of the sessionboxer MCP server, ' +
+  'and questions about Sessionboxer from its docs tool.';
 
 /** What an agent is told before the first message of a conversation. */
 export function briefing(sessionId: string, profile: Profile): string {

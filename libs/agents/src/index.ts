@@ -1,3 +1,4 @@
+export * from './attribution.js';
 export * from './agent-definition.js';
 export * from './agent-launch.js';
 export * from './briefing.js';

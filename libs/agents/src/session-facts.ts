@@ -1,5 +1,5 @@
 import { timestampDate } from '@bufbuild/protobuf/wkt';
-import { ActorKind, AgentTools, present, type Session } from '@sessionboxer/contracts';
+import { type Actor, ActorKind, AgentTools, present, type Session } from '@sessionboxer/contracts';
 import { z } from 'zod';
 
 /** What `session.json` holds, and `whoami` begins with. */
@@ -30,7 +30,6 @@ export type SessionFacts = z.infer<typeof sessionFactsSchema>;
 
 export function sessionFacts(session: Session, sessionboxerVersion: string): SessionFacts {
   const profile = present(session.profile, 'profile');
-  const { kind, name, userId, sessionId, scheduleId } = present(profile.createdBy, 'creator');
   const origin = profile.forkedFrom;
   return {
     id: session.id,
@@ -42,10 +41,15 @@ export function sessionFacts(session: Session, sessionboxerVersion: string): Ses
     guest: null,
     createdAt: timestampDate(present(session.createdAt, 'creation time')).toISOString(),
     forkedFrom: origin ? { sessionId: origin.sessionId, snapshotId: origin.snapshotId } : null,
-    createdBy: { kind: ActorKind[kind].toLowerCase(), name, userId, sessionId, scheduleId },
+    createdBy: authorFacts(profile.createdBy),
     branch: profile.branch,
     snapshotCount: session.snapshotCount,
     sessionboxerVersion,
     agentTools: AgentTools[profile.agentTools].toLowerCase(),
   };
+}
+
+export function authorFacts(actor: Actor | undefined): SessionFacts['createdBy'] {
+  const { kind, name, userId, sessionId, scheduleId } = present(actor, 'author');
+  return { kind: ActorKind[kind].toLowerCase(), name, userId, sessionId, scheduleId };
 }

@@ -30,3 +30,17 @@ export function callerOfStep(caller: Caller, step: string): Caller {
 export function speakerOf({ actor }: Caller): string {
   return present(actor?.sessionId, 'speaking session');
 }
+
+/**
+ * Tells agents apart: a session's by that session, also in its schedules, and one outside any box
+ * by its key's user. Unset for people and their schedules.
+ */
+export function agentIdOf(actor: Actor | undefined): string | undefined {
+  return actor?.kind === ActorKind.SESSION ? (actor.sessionId ?? actor.userId) : actor?.sessionId;
+}
+
+/** An author who is no person, as the chat and the agent are told. */
+export function describeAuthor({ kind, name, sessionId }: Actor): string {
+  if (kind === ActorKind.SCHEDULE) return `the schedule '${name}'`;
+  return sessionId === undefined ? `${name}, outside any box` : `Session ${name} (its Agent)`;
+}

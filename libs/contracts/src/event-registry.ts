@@ -1,4 +1,5 @@
 import { createRegistry, type Registry } from '@bufbuild/protobuf';
+import { file_automations_v1_events } from './gen/automations/v1/events_pb.js';
 import { file_gateway_v1_events } from './gen/gateway/v1/events_pb.js';
 import { file_policy_v1_events } from './gen/policy/v1/events_pb.js';
 import { file_runtime_v1_egress } from './gen/runtime/v1/egress_pb.js';
@@ -9,6 +10,7 @@ import { file_snapshots_v1_events } from './gen/snapshots/v1/events_pb.js';
 import { file_tenants_v1_events } from './gen/tenants/v1/events_pb.js';
 
 export const EVENT_REGISTRY: Registry = createRegistry(
+  file_automations_v1_events,
   file_gateway_v1_events,
   file_policy_v1_events,
   file_runtime_v1_egress,

@@ -4,6 +4,9 @@ export const LIMITS = {
   messageLength: 200_000,
   /** It travels with a message, in that same record. */
   handoffLength: 100_000,
+  /** Of a handoff that an agent brings along, which fits that record by its bytes. */
+  documentLength: 200_000,
+  documentBytes: 300_000,
   forksAtOnce: 10,
   titleLength: 200,
   instructionsLength: 20_000,
@@ -20,7 +23,19 @@ export const LIMITS = {
   setupLength: 8_000,
   setupSeconds: 7_200,
   allowedHosts: 500,
+  schedules: 500,
   waitSeconds: 120,
   pageSize: 1_000,
   replyLength: 32_000_000,
+} as const;
+
+/** What no setting changes, and no agent gets around. */
+export const AGENT_LIMITS = {
+  children: 3,
+  hops: 4,
+  selfQueuedTurns: 20,
+  /** By all agents together, so that a queue always has room for people. */
+  queuedMessages: 50,
+  schedules: 10,
+  scheduleMinutes: 5,
 } as const;

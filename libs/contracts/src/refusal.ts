@@ -31,6 +31,16 @@ export class Refusal extends Error {
   }
 }
 
+/** Asking again will not help, as it may after an outage. */
+export function isFinalRefusal(error: unknown): error is Refusal {
+  return error instanceof Refusal && error.kind !== 'unavailable';
+}
+
+/** For a `catch`: what is not found is undefined. */
+export function unlessNotFound(error: unknown): undefined {
+  if (!isRefusal(error, 'not_found')) throw error;
+}
+
 export function isRefusal(error: unknown, kind: RefusalKind): error is Refusal {
   return error instanceof Refusal && error.kind === kind;
 }

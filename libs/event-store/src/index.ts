@@ -8,6 +8,7 @@ export * from './event-store.js';
 export * from './leases.js';
 export * from './postgres/columns.js';
 export * from './postgres/errors.js';
+export * from './postgres/newest-first.js';
 export * from './postgres/row-level-security.js';
 export * from './postgres/sql.js';
 export * from './projection.js';

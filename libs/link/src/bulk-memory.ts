@@ -1,7 +1,7 @@
 import { setFlagsFromString } from 'node:v8';
 
 /**
- * For a process that carries a box's bytes in bulk. By default V8 walks its whole heap after every 64 MB
+ * For a process that carries a link's bytes. By default V8 walks its whole heap after every 64 MB
  * of buffers, which in a download costs more than all the copying.
  */
 export function collectBuffersCheaply(): void {

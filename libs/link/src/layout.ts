@@ -12,6 +12,8 @@ export const KIT = {
   shellAgent: `${KIT_ROOT}/box/shell-agent.mjs`,
   /** Run by `docker exec`: writes a file or a patch of the workspace to its output. */
   download: `${KIT_ROOT}/box/download.mjs`,
+  /** The manual's pages, in Markdown. */
+  guide: `${KIT_ROOT}/guide`,
   agentModules: `${KIT_ROOT}/agents/node_modules`,
 } as const;
 

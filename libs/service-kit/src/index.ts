@@ -14,4 +14,5 @@ export * from './sealer.js';
 export * from './service-definition.js';
 export * from './service-names.js';
 export * from './start-service.js';
+export * from './sweep.js';
 export * from './version.js';

@@ -6,6 +6,7 @@ export const INNER_SERVICE_NAMES = [
   'agents-runtime',
   'mcp-gateway',
   'policy',
+  'automations',
 ] as const;
 
 export const SERVICE_NAMES = [...INNER_SERVICE_NAMES, 'api'] as const;

@@ -81,7 +81,7 @@ export async function startService(
   await transport?.subscribe(service.consumes, (envelope) => inbox.receive(envelope));
   inbox.start();
   if (service.name !== 'api') {
-    await rpc.listen(addressesIn(config)[service.name]);
+    await rpc.listen(addressesIn(config)[service.name][0]);
     started.defer(() => rpc.close());
   }
 

@@ -38,6 +38,6 @@ export const service: ServiceDefinition = {
       contracts.TurnEndedSchema,
     ],
   },
-  consumes: ['sessions', 'mcp-gateway', 'tenants'],
+  consumes: ['sessions', 'mcp-gateway', 'policy', 'tenants'],
   modules: [AgentsRuntimeModule],
 };

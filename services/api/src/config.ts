@@ -1,4 +1,4 @@
-import { commonConfig, wholeNumber } from '@sessionboxer/service-kit';
+import { commonConfig, publicUrl, wholeNumber } from '@sessionboxer/service-kit';
 import { z } from 'zod';
 
 export const apiConfig = commonConfig.extend({
@@ -8,6 +8,7 @@ export const apiConfig = commonConfig.extend({
     })
     .default('127.0.0.1'),
   SESSIONBOXER_PORT: wholeNumber(1, 65_535).default(4_000),
+  SESSIONBOXER_PUBLIC_URL: publicUrl.optional(),
 });
 
 export type ApiConfig = z.output<typeof apiConfig>;

@@ -5,6 +5,7 @@ import { Api1798156801000 } from './1798156801000-api.js';
 import { AdminController } from './admin/admin.controller.js';
 import { AgentSetupController } from './agent-setup/agent-setup.controller.js';
 import { AgentsController } from './agents/agents.controller.js';
+import { ApprovalsController } from './approvals/approvals.controller.js';
 import { AttachmentsController } from './attachments/attachments.controller.js';
 import { apiConfig } from './config.js';
 import { CredentialsController } from './credentials/credentials.controller.js';
@@ -19,10 +20,12 @@ import { KeyedRequests } from './idempotency/keyed-requests.js';
 import { InputPipe } from './input/input.pipe.js';
 import { MessagesController } from './messages/messages.controller.js';
 import { NetworkController } from './network/network.controller.js';
+import { NotificationsController } from './notifications/notifications.controller.js';
 import { OffersController } from './offers/offers.controller.js';
 import { ProblemFilter } from './problems/problem.filter.js';
 import { QuestionsController } from './questions/questions.controller.js';
 import { QueueController } from './queue/queue.controller.js';
+import { SchedulesController } from './schedules/schedules.controller.js';
 import { SecretsController } from './secrets/secrets.controller.js';
 import { SessionsController } from './sessions/sessions.controller.js';
 import { SettingsController } from './settings/settings.controller.js';
@@ -43,6 +46,9 @@ import { TranscriptController } from './transcript/transcript.controller.js';
     DownloadsController,
     NetworkController,
     ForksController,
+    ApprovalsController,
+    SchedulesController,
+    NotificationsController,
     SettingsController,
     AgentsController,
     CredentialsController,

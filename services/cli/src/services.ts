@@ -7,6 +7,7 @@ const PACKAGES: Record<ServiceName, () => Promise<{ service: ServiceDefinition }
   'agents-runtime': () => import('@sessionboxer/agents-runtime'),
   'mcp-gateway': () => import('@sessionboxer/mcp-gateway'),
   policy: () => import('@sessionboxer/policy'),
+  automations: () => import('@sessionboxer/automations'),
   api: () => import('@sessionboxer/api'),
 };
 

@@ -4,6 +4,7 @@ import type { ServiceDefinition } from '@sessionboxer/service-kit';
 import { Sessions1798156801000 } from './1798156801000-sessions.js';
 import { Forks1798156802000 } from './1798156802000-forks.js';
 import { Attachments1798156802050 } from './1798156802050-attachments.js';
+import { Peers1798156803000 } from './1798156803000-peers.js';
 import { AttachmentsController } from './attachments/attachments.controller.js';
 import { sessionsConfig } from './config.js';
 import { forksProjection } from './family/forks.projection.js';
@@ -11,6 +12,7 @@ import { Forking } from './forks/forking.js';
 import { ForksController } from './forks/forks.controller.js';
 import { LifecycleController } from './lifecycle/lifecycle.controller.js';
 import { OffersController } from './offers/offers.controller.js';
+import { PeersController } from './peers/peers.controller.js';
 import { QuestionsController } from './questions/questions.controller.js';
 import { QueueController } from './queue/queue.controller.js';
 import { Replacements } from './replacement/replacements.js';
@@ -36,6 +38,7 @@ import { TurnsController } from './turns/turns.controller.js';
     TranscriptController,
     SnapshotHoldsController,
     ForksController,
+    PeersController,
   ],
   providers: [SessionViews, Replacements, Forking, DeadlineSweep, PastedSecrets],
 })
@@ -45,7 +48,12 @@ export const service: ServiceDefinition = {
   name: 'sessions',
   config: sessionsConfig,
   storage: {
-    migrations: [Sessions1798156801000, Forks1798156802000, Attachments1798156802050],
+    migrations: [
+      Sessions1798156801000,
+      Forks1798156802000,
+      Attachments1798156802050,
+      Peers1798156803000,
+    ],
     projections: [
       sessionsProjection,
       messagesProjection,
@@ -58,6 +66,7 @@ export const service: ServiceDefinition = {
       contracts.SessionChangedSchema,
       contracts.BoxRequestedSchema,
       contracts.SessionStoppedSchema,
+      contracts.SessionHaltedSchema,
       contracts.SessionDeletedSchema,
       contracts.TurnRequestedSchema,
       contracts.TurnCancelRequestedSchema,

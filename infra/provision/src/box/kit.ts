@@ -1,5 +1,5 @@
 import { existsSync, globSync, readFileSync } from 'node:fs';
-import { copyFile, link, mkdir, readdir, readlink, symlink, writeFile } from 'node:fs/promises';
+import { copyFile, cp, link, mkdir, readdir, readlink, symlink, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { cached, contentHash } from '../cache.js';
 import { REPOSITORY, setting } from '../directories.js';
@@ -11,8 +11,9 @@ import { provideKitNode } from './kit-node.js';
 
 const AGENT_MANIFESTS = join(REPOSITORY, 'infra/kit');
 const BOX_PROGRAMS = join(REPOSITORY, 'services/box/dist');
+const GUIDE = join(REPOSITORY, 'docs');
 
-/** Gives the directory that every box gets, read-only: a Node, our programs and the agents'. */
+/** Gives the directory that every box gets, read-only: a Node, programs and the guide. */
 export async function provideKit(setup: Setup, docker: DockerCli): Promise<string> {
   const configured = setting(setup.env, 'SESSIONBOXER_KIT_DIR');
   if (configured !== undefined) {
@@ -24,20 +25,24 @@ export async function provideKit(setup: Setup, docker: DockerCli): Promise<strin
   if (programs.length === 0) {
     throw new SetupError("The box's programs are not built. Run `npm run build`.");
   }
+  const pages = globSync('*.md', { cwd: GUIDE }).sort();
+  const ours = new Map([
+    ...programs.map((name) => [join('box', name), join(BOX_PROGRAMS, name)] as const),
+    ...pages.map((name) => [join('guide', name), join(GUIDE, name)] as const),
+  ]);
   const architecture = await docker.architecture();
   const node = await provideKitNode(setup, docker, architecture);
   const agents = await provideAgents(setup, architecture);
   const version = contentHash(
     node.hash,
     agents.hash,
-    ...programs.flatMap((name) => [name, readFileSync(join(BOX_PROGRAMS, name))]),
+    ...[...ours].flatMap(([path, source]) => [path, readFileSync(source)]),
   );
 
   return cached(setup.cacheDir, `kit-${version}`, async (kit) => {
     await linkTree(node.directory, join(kit, 'node'));
     await linkTree(agents.directory, join(kit, 'agents'));
-    await mkdir(join(kit, 'box'));
-    for (const name of programs) await copyFile(join(BOX_PROGRAMS, name), join(kit, 'box', name));
+    for (const [path, source] of ours) await cp(source, join(kit, path));
     await writeFile(join(kit, 'VERSION'), `${version}\n`);
     // Whatever our umask is, the agent's user must be able to read it.
     await run({ program: 'chmod', args: ['-R', 'a+rX,go-w', kit] }, setup);

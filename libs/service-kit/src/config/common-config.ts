@@ -2,6 +2,15 @@ import { z } from 'zod';
 import type { InnerServiceName } from '../service-names.js';
 import { type HostPort, hostPort, listOf, secret } from './settings.js';
 
+/** A service listens at the first of its own, and calls all of another's in turn. */
+export type Replicas = readonly [HostPort, ...HostPort[]];
+
+function replicasAt(defaultPort: number): z.ZodType<Replicas> {
+  return listOf(hostPort).transform(
+    ([first = { host: '127.0.0.1', port: defaultPort }, ...rest]) => [first, ...rest],
+  );
+}
+
 /** What every service reads. A service's own schema extends it. */
 export const commonConfig = z.object({
   SESSIONBOXER_DATABASE_URL: z
@@ -17,12 +26,13 @@ export const commonConfig = z.object({
       error: 'give debug, info, warn, error or silent.',
     })
     .default('info'),
-  SESSIONBOXER_TENANTS_ADDRESS: hostPort.prefault('127.0.0.1:4101'),
-  SESSIONBOXER_SESSIONS_ADDRESS: hostPort.prefault('127.0.0.1:4102'),
-  SESSIONBOXER_SNAPSHOTS_ADDRESS: hostPort.prefault('127.0.0.1:4103'),
-  SESSIONBOXER_AGENTS_RUNTIME_ADDRESS: hostPort.prefault('127.0.0.1:4104'),
-  SESSIONBOXER_MCP_GATEWAY_ADDRESS: hostPort.prefault('127.0.0.1:4105'),
-  SESSIONBOXER_POLICY_ADDRESS: hostPort.prefault('127.0.0.1:4106'),
+  SESSIONBOXER_TENANTS_ADDRESS: replicasAt(4101),
+  SESSIONBOXER_SESSIONS_ADDRESS: replicasAt(4102),
+  SESSIONBOXER_SNAPSHOTS_ADDRESS: replicasAt(4103),
+  SESSIONBOXER_AGENTS_RUNTIME_ADDRESS: replicasAt(4104),
+  SESSIONBOXER_MCP_GATEWAY_ADDRESS: replicasAt(4105),
+  SESSIONBOXER_POLICY_ADDRESS: replicasAt(4106),
+  SESSIONBOXER_AUTOMATIONS_ADDRESS: replicasAt(4107),
 });
 
 export type CommonConfig = z.output<typeof commonConfig>;
@@ -30,7 +40,7 @@ export type CommonConfig = z.output<typeof commonConfig>;
 /** The injection token of the running service's settings. */
 export const CONFIG = Symbol('config');
 
-export function addressesIn(config: CommonConfig): Record<InnerServiceName, HostPort> {
+export function addressesIn(config: CommonConfig): Record<InnerServiceName, Replicas> {
   return {
     tenants: config.SESSIONBOXER_TENANTS_ADDRESS,
     sessions: config.SESSIONBOXER_SESSIONS_ADDRESS,
@@ -38,5 +48,6 @@ export function addressesIn(config: CommonConfig): Record<InnerServiceName, Host
     'agents-runtime': config.SESSIONBOXER_AGENTS_RUNTIME_ADDRESS,
     'mcp-gateway': config.SESSIONBOXER_MCP_GATEWAY_ADDRESS,
     policy: config.SESSIONBOXER_POLICY_ADDRESS,
+    automations: config.SESSIONBOXER_AUTOMATIONS_ADDRESS,
   };
 }

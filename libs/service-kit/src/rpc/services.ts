@@ -1,19 +1,16 @@
 import type { DescService } from '@bufbuild/protobuf';
-import { type Client, ConnectError, createClient, type Transport } from '@connectrpc/connect';
-import { createGrpcTransport, Http2SessionManager } from '@connectrpc/connect-node';
+import { type Client, createClient } from '@connectrpc/connect';
 import * as contracts from '@sessionboxer/contracts';
 import { addressesIn, type CommonConfig } from '../config/common-config.js';
-import { formatHostPort } from '../config/settings.js';
 import { learnSecrets } from '../masking/known-secrets.js';
 import type { Secrets } from '../masking/secrets.js';
 import type { InnerServiceName } from '../service-names.js';
 import { onBehalfOf } from './call.js';
-import { fromRpcError } from './errors.js';
-import { CONNECTION_MEMORY_MB, translating } from './rpc-server.js';
+import { ServiceConnection } from './service-connection.js';
 
 /** Typed clients of the other services. A call that is refused rejects with the `Refusal`. */
 export class Services {
-  private readonly connections = new Map<InnerServiceName, Http2SessionManager>();
+  private readonly connections = new Map<InnerServiceName, ServiceConnection>();
 
   readonly tenants = this.client('tenants', contracts.TenantService);
   readonly settings = this.client('tenants', contracts.SettingsService);
@@ -30,6 +27,7 @@ export class Services {
   readonly attachments = this.client('sessions', contracts.AttachmentService);
   readonly transcripts = this.client('sessions', contracts.TranscriptService);
   readonly forks = this.client('sessions', contracts.ForkService);
+  readonly peers = this.client('sessions', contracts.PeerService);
   readonly snapshotPoints = this.client('sessions', contracts.SnapshotPointService);
   readonly snapshots = this.client('snapshots', contracts.SnapshotService);
   readonly diffs = this.client('snapshots', contracts.DiffService);
@@ -38,6 +36,10 @@ export class Services {
   readonly downloads = this.client('agents-runtime', contracts.DownloadService);
   readonly mcp = this.client('mcp-gateway', contracts.McpService);
   readonly policy = this.client('policy', contracts.PolicyService);
+  readonly deeds = this.client('policy', contracts.DeedService);
+  readonly approvals = this.client('policy', contracts.ApprovalService);
+  readonly schedules = this.client('automations', contracts.ScheduleService);
+  readonly notifications = this.client('automations', contracts.NotificationService);
 
   constructor(private readonly config: CommonConfig) {}
 
@@ -52,48 +54,18 @@ export class Services {
   }
 
   close(): void {
-    for (const connection of this.connections.values()) connection.abort();
+    for (const connection of this.connections.values()) connection.close();
   }
 
   private client<Service extends DescService>(
     owner: InnerServiceName,
     service: Service,
   ): Client<Service> {
-    const baseUrl = `http://${formatHostPort(addressesIn(this.config)[owner])}`;
-    const sessionManager =
+    const { SESSIONBOXER_INTERNAL_TOKEN: token } = this.config;
+    const connection =
       this.connections.get(owner) ??
-      new Http2SessionManager(
-        baseUrl,
-        { pingIntervalMs: 30_000 },
-        { maxSessionMemory: CONNECTION_MEMORY_MB },
-      );
-    this.connections.set(owner, sessionManager);
-    const transport = createGrpcTransport({
-      baseUrl,
-      sessionManager,
-      acceptCompression: [],
-      interceptors: [
-        (next) => (request) => {
-          request.header.set('authorization', `Bearer ${this.config.SESSIONBOXER_INTERNAL_TOKEN}`);
-          return next(request);
-        },
-      ],
-    });
-    return createClient(service, withRefusals(transport, owner));
+      new ServiceConnection(owner, addressesIn(this.config)[owner], token);
+    this.connections.set(owner, connection);
+    return createClient(service, connection);
   }
-}
-
-// Not an interceptor: the client would wrap what that throws in a ConnectError again.
-function withRefusals(transport: Transport, owner: string): Transport {
-  const translate = (error: unknown): Error => fromRpcError(ConnectError.from(error), owner);
-  const rethrow = (error: unknown): never => {
-    throw translate(error);
-  };
-  return {
-    unary: (...call) => transport.unary(...call).catch(rethrow),
-    stream: async (...call) => {
-      const response = await transport.stream(...call).catch(rethrow);
-      return { ...response, message: translating(response.message, translate) };
-    },
-  };
 }

@@ -1,15 +1,15 @@
-import { create } from '@bufbuild/protobuf';
+import { create, type MessageInitShape } from '@bufbuild/protobuf';
 import type { HandlerContext, ServiceImpl } from '@connectrpc/connect';
 import { Controller } from '@nestjs/common';
 import {
   ActionMarkedSchema,
-  type AgentActed,
   AgentActedSchema,
   type BoxLocation,
   BoxLocationSchema,
   BoxRequestedSchema,
   BoxService,
   BoxStopRequestedSchema,
+  CardShownSchema,
   QuestionSettledSchema,
   Refusal,
   SessionChangedSchema,
@@ -56,7 +56,8 @@ export class BoxesController implements ServiceImpl<typeof BoxService> {
     );
     inbox.on(SessionChangedSchema, (tx, id) => tx.stream(PROFILE, id).touch());
     inbox.on(SnapshotTotalsNotedSchema, (tx, id) => tx.stream(PROFILE, id).touch());
-    inbox.on(AgentActedSchema, markAction);
+    inbox.on(AgentActedSchema, (tx, id, { marker }) => markAction(tx, id, { marker }));
+    inbox.on(CardShownSchema, (tx, id, { approval }) => markAction(tx, id, { approval }));
   }
 
   locateBox({ sessionId }: SessionRef, context: HandlerContext): Promise<BoxLocation> {
@@ -73,12 +74,13 @@ export class BoxesController implements ServiceImpl<typeof BoxService> {
   }
 }
 
+/** It joins the agent's output, and so gets its place among the agent's words. */
 async function markAction(
   tx: Transaction,
   sessionId: string,
-  { marker }: AgentActed,
+  mark: MessageInitShape<typeof ActionMarkedSchema>,
 ): Promise<void> {
   await tx.stream(box.kind, sessionId).lock();
   if ((await tx.load(box, sessionId)).wanted === 'removed') return;
-  await tx.log(OUTPUT, sessionId, [create(ActionMarkedSchema, { marker })]);
+  await tx.log(OUTPUT, sessionId, [create(ActionMarkedSchema, mark)]);
 }

@@ -47,7 +47,7 @@ export class Destinations implements Router {
     ].flatMap((url) => URL.parse(url ?? '') ?? []);
     this.controlPlane = [
       ...urls.filter(({ hostname }) => hostname).map(targetOf),
-      ...Object.values(addressesIn(config)),
+      ...Object.values(addressesIn(config)).flat(),
       ...config.SESSIONBOXER_KAFKA_BROKERS,
     ];
   }

@@ -1,6 +1,7 @@
 import { create } from '@bufbuild/protobuf';
 import {
   agentLaunch,
+  attribution,
   briefing,
   builtInAgent,
   type Launch,
@@ -92,6 +93,7 @@ export class SessionBrief implements ModelAccess, GitHubAccess {
             text: turn.prompt.text,
             briefing: briefing(session.id, profile),
             notes: [...turn.notes],
+            attribution: attribution(turn.prompt.author),
             handoff: turn.handoff,
             cancel: turn.cancel,
             attachments: turn.prompt.attachments,

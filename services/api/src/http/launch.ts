@@ -6,6 +6,7 @@ import { fastify, type FastifyInstance } from 'fastify';
 import { requireKeys } from '../auth/authentication.js';
 import type { ApiConfig } from '../config.js';
 import { acceptOnlyJson, BODY_LIMIT_BYTES } from '../input/json-body.js';
+import { serveMcp } from '../mcp/serve-mcp.js';
 import { serveOpenApi } from '../openapi/document.js';
 import { problemOf } from '../problems/problem.js';
 import { answerClientError, sendProblem } from '../problems/send-problem.js';
@@ -40,6 +41,7 @@ export async function launch(
     requireKeys(server, app.get(Services));
     acceptOnlyJson(server);
     serveOpenApi(server, app);
+    serveMcp(server, app.get(Services), config.SESSIONBOXER_PUBLIC_URL);
     await app.listen(config.SESSIONBOXER_PORT, config.SESSIONBOXER_HOST);
     return app;
   } catch (error) {

@@ -2,7 +2,15 @@ import { Param } from '@nestjs/common';
 import { Refusal } from '@sessionboxer/contracts';
 import { z } from 'zod';
 
-type Thing = 'session' | 'message' | 'snapshot' | 'tenant' | 'question' | 'attachment';
+type Thing =
+  | 'session'
+  | 'message'
+  | 'snapshot'
+  | 'tenant'
+  | 'question'
+  | 'attachment'
+  | 'approval'
+  | 'schedule';
 
 const uuid = z.guid();
 
@@ -16,3 +24,6 @@ export function checkedId(thing: Thing, text: string, field?: string): string {
 export function IdOf(thing: Thing, parameter = 'id'): ParameterDecorator {
   return Param(parameter, { transform: (text: string) => checkedId(thing, text) });
 }
+
+/** In a query. */
+export const sessionFilter = z.guid({ error: "give a session's id." }).toLowerCase().optional();

@@ -4,7 +4,6 @@ import { listOf, mapOf, shortText, text, wholeNumber } from '../input/fields.js'
 import { messageText } from '../messages/message.inputs.js';
 import { agentCreate, agentTools } from '../shapes/agent-policy.js';
 import { gitIdentity } from '../shapes/git-identity.js';
-import { DEFAULT_PAGE_SIZE, pageSize } from '../shapes/page.js';
 
 export const agentOptions = mapOf(shortText, LIMITS.options);
 
@@ -50,12 +49,16 @@ export const rewind = z
   .strictObject({ snapshotId: shortText.describe("One of the session's own snapshots.") })
   .meta({ id: 'Rewind' });
 
-export const sessionsQuery = z.object({
-  after: shortText.optional(),
-  limit: pageSize.default(DEFAULT_PAGE_SIZE),
-});
+export const stop = z
+  .strictObject({
+    descendants: z
+      .boolean()
+      .optional()
+      .describe('Also every session that its agent made, and theirs.'),
+  })
+  .meta({ id: 'Stop' });
 
 export type NewSession = z.output<typeof newSession>;
 export type SessionChange = z.output<typeof sessionChange>;
 export type Rewind = z.output<typeof rewind>;
-export type SessionsQuery = z.output<typeof sessionsQuery>;
+export type Stop = z.output<typeof stop>;

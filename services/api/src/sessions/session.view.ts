@@ -4,6 +4,7 @@ import { agentCreate, agentTools } from '../shapes/agent-policy.js';
 import { authorView, presentAuthor } from '../shapes/author.js';
 import { forkOriginView, presentForkOrigin } from '../shapes/fork-origin.js';
 import { gitIdentityView, presentGitIdentity } from '../shapes/git-identity.js';
+import { presentRepository, repositoryView } from '../shapes/repository.js';
 import { presentTime, timeView } from '../shapes/time.js';
 import { presentUsage, usageView } from '../shapes/usage.js';
 import { Words } from '../shapes/words.js';
@@ -34,14 +35,7 @@ export const sessionView = z
     createdBy: authorView,
     children: z.array(z.string()).describe('The ids of the sessions that its agent made.'),
     options: z.record(z.string(), z.string()),
-    repos: z.array(
-      z.object({
-        url: z.string(),
-        ref: z.string().nullable(),
-        name: z.string(),
-        setup: z.string().nullable(),
-      }),
-    ),
+    repos: z.array(repositoryView),
     gitIdentity: gitIdentityView,
     branch: z.string(),
     replacement: replacementView.nullable().describe('The latest rebuild or rewind.'),
@@ -74,12 +68,7 @@ export function presentSession(session: Session): SessionView {
     createdBy: presentAuthor(profile.createdBy),
     children: session.children,
     options: profile.options,
-    repos: profile.repos.map(({ url, ref = null, name, setup = null }) => ({
-      url,
-      ref,
-      name,
-      setup,
-    })),
+    repos: profile.repos.map(presentRepository),
     gitIdentity: presentGitIdentity(profile.gitIdentity),
     branch: profile.branch,
     replacement: session.replacement ? presentReplacement(session.replacement) : null,

@@ -5,7 +5,7 @@ import { Authenticated } from '../auth/authentication.js';
 import { checkedId, IdOf } from '../input/ids.js';
 import { NoBody } from '../input/no-body.js';
 import { Operation } from '../openapi/operation.js';
-import { type Page, pageView } from '../shapes/page.js';
+import { type Page, type PageQuery, pageQuery, pageView } from '../shapes/page.js';
 import { PreferredWait } from '../waiting/prefer.js';
 import { type Patience, settle } from '../waiting/settle.js';
 import { boxOf, cancellationIn } from '../waiting/slow-work.js';
@@ -16,8 +16,8 @@ import {
   rewind,
   type SessionChange,
   sessionChange,
-  type SessionsQuery,
-  sessionsQuery,
+  type Stop,
+  stop,
 } from './session.inputs.js';
 import { presentSession, type SessionView, sessionView } from './session.view.js';
 
@@ -40,7 +40,7 @@ export class SessionsController {
   @Operation('List the sessions, newest first', 200, pageView(sessionView))
   async listSessions(
     @Authenticated() caller: Caller,
-    @Query({ schema: sessionsQuery }) query: SessionsQuery,
+    @Query({ schema: pageQuery }) query: PageQuery,
   ): Promise<Page<SessionView>> {
     const { sessions, next } = await this.services.sessions.listSessions(query, onBehalfOf(caller));
     return { items: sessions.map(presentSession), next: next ?? null };
@@ -83,14 +83,15 @@ export class SessionsController {
   }
 
   @Post(':id/stop')
-  @NoBody()
   @Operation('Stop the box and keep its files', 202, sessionView)
   async stopSession(
     @Authenticated() caller: Caller,
     @PreferredWait() patience: Patience,
     @IdOf('session') sessionId: string,
+    @Body({ schema: stop }) { descendants }: Stop,
   ): Promise<SessionView> {
-    const session = await this.services.sessions.stopSession({ sessionId }, onBehalfOf(caller));
+    const command = descendants ? 'stopTree' : 'stopSession';
+    const session = await this.services.sessions[command]({ sessionId }, onBehalfOf(caller));
     return this.onceBoxSettles(caller, patience, session);
   }
 

@@ -1,6 +1,6 @@
 import { LIMITS } from '@sessionboxer/contracts';
 import { z } from 'zod';
-import { inDigits, wholeNumber } from '../input/fields.js';
+import { inDigits, shortText, wholeNumber } from '../input/fields.js';
 
 export interface Page<Item> {
   readonly items: Item[];
@@ -10,6 +10,13 @@ export interface Page<Item> {
 export const DEFAULT_PAGE_SIZE = 100;
 
 export const pageSize = inDigits(wholeNumber(1, LIMITS.pageSize));
+
+export const pageQuery = z.object({
+  after: shortText.optional(),
+  limit: pageSize.default(DEFAULT_PAGE_SIZE),
+});
+
+export type PageQuery = z.output<typeof pageQuery>;
 
 export function pageView<Item>(item: z.ZodType<Item>): z.ZodType<Page<Item>> {
   return z.object({

@@ -6,6 +6,7 @@ import {
   TurnOutcome,
 } from '@sessionboxer/contracts';
 import { z } from 'zod';
+import { approvalView, presentApproval } from '../approvals/approval.view.js';
 import { presentPrompt, promptView } from '../messages/message.view.js';
 import {
   presentQuestion,
@@ -45,6 +46,13 @@ export const entryView = z
       question: z
         .union([questionView, settlementView])
         .describe('One entry opens a card, and a later one with the same id settles it.'),
+    }),
+    place.extend({
+      kind: z.literal('approval'),
+      text: z.string(),
+      approval: approvalView.describe(
+        'One entry opens a card, and a later one with its id settles it.',
+      ),
     }),
     place.extend({ kind: z.literal(['text', 'thought', 'error', 'handoff']), text: z.string() }),
     place.extend({
@@ -107,6 +115,13 @@ function presentBody(where: Place, { body }: Entry): EntryView {
       return { ...where, kind: 'question', question: presentQuestion(body.value) };
     case 'settlement':
       return { ...where, kind: 'question', question: presentSettlement(body.value) };
+    case 'approval':
+      return {
+        ...where,
+        kind: 'approval',
+        text: body.value.summary,
+        approval: presentApproval(body.value),
+      };
     case 'output':
       return presentOutput(where, body.value);
     case 'turnEnd': {

@@ -88,9 +88,9 @@ export class TurnRunner {
   }
 
   /** An agent may miss a command that other blocks precede, or drop them. So they wait. */
-  private contextOf({ briefing, notes, text }: Turn, agent: OpenAgent): string[] {
+  private contextOf({ briefing, notes, attribution, text }: Turn, agent: OpenAgent): string[] {
     const told = [...new Set([...takeOwed(agent.conversationId), ...notes])];
-    const context = briefing === this.sentBriefing ? told : [briefing, ...told];
+    const context = [...(briefing === this.sentBriefing ? [] : [briefing]), ...told, attribution];
     const command = commandIn(text);
     if (!command) {
       this.sentBriefing = briefing;

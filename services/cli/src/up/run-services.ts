@@ -36,7 +36,10 @@ export async function startInThisProcess(
 }
 
 export async function startAsProcesses(setup: Setup, env: Environment): Promise<void> {
-  const addresses = { ...addressesIn(readConfig(commonConfig, env)), api: publicAddress(env) };
+  const addresses = {
+    ...addressesIn(readConfig(commonConfig, env)),
+    api: [publicAddress(env)] as const,
+  };
   const launch = (name: ServiceName): ServerProcess =>
     ServerProcess.launch(setup, {
       name,
@@ -49,9 +52,10 @@ export async function startAsProcesses(setup: Setup, env: Environment): Promise<
   setup.undo.defer(() => stopInOrder(async (name) => children.get(name)?.stop()));
 
   await Promise.all(
-    [...children].map(([name, child]) =>
-      child.ready(() => acceptsConnections(addresses[name].host, addresses[name].port)),
-    ),
+    [...children].map(([name, child]) => {
+      const [{ host, port }] = addresses[name];
+      return child.ready(() => acceptsConnections(host, port));
+    }),
   );
 }
 

@@ -60,18 +60,14 @@ export class ExchangeController implements ServiceImpl<typeof McpService> {
     mcp.server.setRequestHandler(ListToolsRequestSchema, async () => ({
       tools: await this.toolbox.list(caller),
     }));
-    mcp.server.setRequestHandler(CallToolRequestSchema, async ({ params }) => {
-      const outcome = await this.toolbox
-        .call(caller, params.name, params.arguments)
-        .catch((err: unknown) => {
-          this.logger.error({ err, correlationId: caller.correlationId }, 'A tool failed');
-          throw new Error(
-            `The tool failed inside Sessionboxer (${caller.correlationId}). Tell the user.`,
-          );
-        });
-      events.push(...outcome.events);
-      return outcome.result;
-    });
+    mcp.server.setRequestHandler(CallToolRequestSchema, ({ params }) =>
+      this.toolbox.call(caller, params.name, params.arguments, events).catch((err: unknown) => {
+        this.logger.error({ err, correlationId: caller.correlationId }, 'A tool failed');
+        throw new Error(
+          `The tool failed inside Sessionboxer (${caller.correlationId}). Tell the user.`,
+        );
+      }),
+    );
     return mcp;
   }
 }

@@ -1,31 +1,33 @@
 import { create } from '@bufbuild/protobuf';
 import type { CallToolResult, Tool as ListedTool } from '@modelcontextprotocol/sdk/types.js';
-import { ToolSchema as listedTool } from '@modelcontextprotocol/sdk/types.js';
-import { Injectable } from '@nestjs/common';
+import { Inject, Injectable } from '@nestjs/common';
 import {
   AgentActedSchema,
   type Caller,
   type Envelope,
   Refusal,
   SessionDeletedSchema,
-  speakerOf,
   type Tool,
   ToolSchema,
 } from '@sessionboxer/contracts';
 import { EventStore, Inbox } from '@sessionboxer/event-store';
-import { onBehalfOf, Services } from '@sessionboxer/service-kit';
+import { type Logger, LOGGER, onBehalfOf, Services } from '@sessionboxer/service-kit';
 import { z } from 'zod';
 import { ALL_TOOLS } from '../tools/all-tools.js';
-import type { ToolDefinition } from '../tools/tool.js';
+import type { ToolContext, ToolDefinition } from '../tools/tool.js';
+import { listing } from './listing.js';
 
 const ACTIONS = 'actions';
 
-export interface ToolOutcome {
-  readonly result: CallToolResult;
-  readonly events: Envelope[];
-}
+/** Where a tool's name for a field is not the service's. */
+const PARAMETER_NAMES = new Map([
+  ['agent', 'provider'],
+  ['action.agent', 'action.provider'],
+  ['prompt', 'first_prompt'],
+  ['after', 'cursor'],
+]);
 
-/** Lists and runs tools for one session, as far as `policy` lets it. */
+/** Lists and runs tools for one agent, as far as `policy` lets it. */
 @Injectable()
 export class Toolbox {
   private readonly listed = ALL_TOOLS.map(listing);
@@ -34,6 +36,7 @@ export class Toolbox {
     inbox: Inbox,
     private readonly store: EventStore,
     private readonly services: Services,
+    @Inject(LOGGER) private readonly logger: Logger,
   ) {
     inbox.on(SessionDeletedSchema, (tx, sessionId) => tx.stream(ACTIONS, sessionId).eraseAfter(0));
   }
@@ -43,43 +46,67 @@ export class Toolbox {
       { tools: ALL_TOOLS.map(forPolicy) },
       onBehalfOf(caller),
     );
+    this.logger.info(
+      { sessionId: caller.actor?.sessionId, tools: tools.length },
+      'Listed the tools',
+    );
     return this.listed.filter(({ name }) => tools.some((allowed) => allowed.name === name));
   }
 
-  async call(caller: Caller, name: string, args: unknown): Promise<ToolOutcome> {
+  /** What the chat is to show of the call is added to `events`. */
+  async call(
+    caller: Caller,
+    name: string,
+    args: unknown,
+    events: Envelope[],
+  ): Promise<CallToolResult> {
     try {
-      return await this.run(caller, toolNamed(name), args);
+      const output = await this.run(caller, toolNamed(name), args, events);
+      return {
+        structuredContent: output,
+        content: [{ type: 'text', text: JSON.stringify(output) }],
+      };
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      return {
-        result: { isError: true, content: [{ type: 'text', text: error.message }] },
-        events: [],
-      };
+      return { isError: true, content: [{ type: 'text', text: inToolsWords(error) }] };
     }
   }
 
-  private async run(caller: Caller, tool: ToolDefinition, args: unknown): Promise<ToolOutcome> {
-    await this.services.policy.authorizeTool(forPolicy(tool), onBehalfOf(caller));
+  private async run(
+    caller: Caller,
+    tool: ToolDefinition,
+    args: unknown,
+    events: Envelope[],
+  ): Promise<Record<string, unknown>> {
+    const { services } = this;
+    const { session: self } = await services.policy.authorizeTool(
+      forPolicy(tool),
+      onBehalfOf(caller),
+    );
     const input = tool.input.safeParse(args ?? {});
     if (!input.success) {
       const problems = z.prettifyError(input.error);
       throw new Refusal('invalid', 'invalid_request', `Correct the arguments:\n${problems}`);
     }
-    const sessionId = speakerOf(caller);
-    const output = await tool.run(input.data, { services: this.services, caller, sessionId });
-    const marker = tool.marker?.(output);
-    const events = marker
-      ? await this.store.transact(caller, (tx) =>
-          tx.log(ACTIONS, sessionId, [create(AgentActedSchema, { tool: tool.name, marker })]),
-        )
-      : [];
-    return {
-      result: {
-        structuredContent: output,
-        content: [{ type: 'text', text: JSON.stringify(output) }],
-      },
-      events,
+    const attempt: ToolContext['attempt'] = async (kind) => {
+      const attempted = await services.deeds.attempt({ kind }, onBehalfOf(caller));
+      events.push(...attempted.events);
+      return attempted.outcome;
     };
+    const output = await tool.run(input.data, {
+      services,
+      caller: { ...caller, hop: self?.hop ?? 0 },
+      self,
+      attempt,
+    });
+    const marker = tool.marker?.(output, input.data);
+    if (self && marker) {
+      const acted = create(AgentActedSchema, { tool: tool.name, marker });
+      events.push(
+        ...(await this.store.transact(caller, (tx) => tx.log(ACTIONS, self.id, [acted]))),
+      );
+    }
+    return output;
   }
 }
 
@@ -90,22 +117,10 @@ function toolNamed(name: string): ToolDefinition {
   throw new Refusal('not_found', 'tool_not_found', message);
 }
 
-function forPolicy(tool: ToolDefinition): Tool {
-  return create(ToolSchema, {
-    name: tool.name,
-    leastPolicy: tool.leastPolicy,
-    readOnly: !tool.marker,
-  });
+function forPolicy({ name, leastPolicy, crossSession, ...tool }: ToolDefinition): Tool {
+  return create(ToolSchema, { name, leastPolicy, crossSession, readOnly: !tool.marker });
 }
 
-function listing(tool: ToolDefinition): ListedTool {
-  // Draft 7, because the validators in MCP clients do not all know a later one.
-  const target = 'draft-7';
-  return listedTool.parse({
-    name: tool.name,
-    description: tool.description,
-    inputSchema: z.toJSONSchema(tool.input, { target, io: 'input' }),
-    outputSchema: z.toJSONSchema(tool.output, { target }),
-    annotations: { readOnlyHint: !tool.marker, destructiveHint: false },
-  });
+function inToolsWords({ message }: Refusal): string {
+  return message.replace(/^[\w.]+(?=: )/, (field) => PARAMETER_NAMES.get(field) ?? field);
 }

@@ -1,6 +1,44 @@
+import { approvalWait } from './approval-wait.js';
+import { docs } from './docs.js';
+import { notify } from './notify.js';
+import { queueAdd } from './queue-add.js';
+import { queueList } from './queue-list.js';
+import { scheduleCreate } from './schedule-create.js';
+import { scheduleList } from './schedule-list.js';
+import { sessionCreate } from './session-create.js';
+import { sessionFork } from './session-fork.js';
+import { sessionGet } from './session-get.js';
+import { sessionMessage } from './session-message.js';
+import { sessionStop } from './session-stop.js';
+import { sessionWait } from './session-wait.js';
+import { sessionsList } from './sessions-list.js';
+import { settingsGet } from './settings-get.js';
 import { snapshot } from './snapshot.js';
+import { snapshotDiff } from './snapshot-diff.js';
+import { snapshotList } from './snapshot-list.js';
 import { titleSet } from './title-set.js';
 import type { ToolDefinition } from './tool.js';
 import { whoami } from './whoami.js';
 
-export const ALL_TOOLS: readonly ToolDefinition[] = [whoami, snapshot, titleSet];
+export const ALL_TOOLS: readonly ToolDefinition[] = [
+  whoami,
+  docs,
+  settingsGet,
+  snapshot,
+  snapshotList,
+  snapshotDiff,
+  titleSet,
+  queueAdd,
+  queueList,
+  notify,
+  sessionFork,
+  approvalWait,
+  scheduleCreate,
+  scheduleList,
+  sessionsList,
+  sessionGet,
+  sessionCreate,
+  sessionMessage,
+  sessionWait,
+  sessionStop,
+];

@@ -1,16 +1,9 @@
-import { timestampDate } from '@bufbuild/protobuf/wkt';
-import {
-  AgentTools,
-  present,
-  Refusal,
-  SnapshotReason,
-  SnapshotState,
-} from '@sessionboxer/contracts';
+import { AgentTools, Refusal, SnapshotReason, SnapshotState } from '@sessionboxer/contracts';
 import { onBehalfOf } from '@sessionboxer/service-kit';
 import { z } from 'zod';
+import { MAX_WAIT_SECONDS } from '../shapes/fields.js';
+import { awaitSnapshot, presentSnapshot, snapshotView } from '../shapes/snapshot.js';
 import { defineTool } from './tool.js';
-
-const WAIT_MS = 20_000;
 
 export const snapshot = defineTool({
   name: 'snapshot',
@@ -20,36 +13,18 @@ export const snapshot = defineTool({
     'meanwhile. If `state` is still "pending", it will finish by itself.',
   leastPolicy: AgentTools.SESSION,
   input: z.strictObject({}),
-  output: z.object({
-    id: z.string(),
-    ordinal: z.number(),
-    state: z.enum(['pending', 'ready']),
-    sizeBytes: z.number().nullable(),
-    createdAt: z.string(),
-  }),
-  async run(_input, { services, caller, sessionId }) {
-    const { id } = await services.snapshots.takeSnapshot(
-      { sessionId, reason: SnapshotReason.MANUAL },
-      onBehalfOf(caller),
+  output: snapshotView,
+  async run(_input, context) {
+    const { services, caller, self } = context;
+    const request = { sessionId: self.id, reason: SnapshotReason.MANUAL };
+    const { id } = await services.snapshots.takeSnapshot(request, onBehalfOf(caller));
+    const taken = await awaitSnapshot(id, MAX_WAIT_SECONDS * 1_000, context);
+    if (taken.state !== SnapshotState.FAILED) return presentSnapshot(taken);
+    throw new Refusal(
+      'conflict',
+      'snapshot_failed',
+      `Snapshot ${taken.ordinal} failed: ${taken.error ?? ''}`,
     );
-    const { ordinal, state, error, image, createdAt } = await services.snapshots.getSnapshot(
-      { snapshotId: id, waitMs: WAIT_MS },
-      onBehalfOf(caller, { waitMs: WAIT_MS }),
-    );
-    if (state === SnapshotState.FAILED) {
-      throw new Refusal(
-        'conflict',
-        'snapshot_failed',
-        `Snapshot ${ordinal} failed: ${error ?? ''}`,
-      );
-    }
-    return {
-      id,
-      ordinal,
-      state: image ? 'ready' : 'pending',
-      sizeBytes: image?.sizeBytes ?? null,
-      createdAt: timestampDate(present(createdAt, 'creation time')).toISOString(),
-    } as const;
   },
   marker: ({ ordinal }) => `took Snapshot ${ordinal}`,
 });

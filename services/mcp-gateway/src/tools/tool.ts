@@ -1,4 +1,12 @@
-import type { AgentTools, Caller } from '@sessionboxer/contracts';
+import type { MessageInitShape } from '@bufbuild/protobuf';
+import {
+  type AgentTools,
+  type Attempted,
+  type Caller,
+  type DeedSchema,
+  present,
+  type Session,
+} from '@sessionboxer/contracts';
 import type { Services } from '@sessionboxer/service-kit';
 import type { z } from 'zod';
 
@@ -6,13 +14,18 @@ export interface ToolContext {
   readonly services: Services;
   readonly caller: Caller;
   /** The speaking session, which the link decides and no argument can change. */
-  readonly sessionId: string;
+  readonly self?: Session;
+  /** For whatever reaches beyond that session: `policy` decides, and carries it out. */
+  readonly attempt: (
+    deed: MessageInitShape<typeof DeedSchema>['kind'],
+  ) => Promise<Attempted['outcome']>;
 }
 
 /** A tool has no rules of its own: it sends a command to the service that owns them. */
 export interface ToolDefinition<
   Input extends z.ZodObject = z.ZodObject,
   Output extends z.ZodObject = z.ZodObject,
+  Context extends ToolContext = ToolContext,
 > {
   readonly name: string;
   /** Written for a model. */
@@ -20,13 +33,28 @@ export interface ToolDefinition<
   readonly input: Input;
   readonly output: Output;
   readonly leastPolicy: AgentTools;
-  run(input: z.output<Input>, context: ToolContext): Promise<z.output<Output>>;
-  /** What the chat says about the action. A tool without one only reads. */
-  marker?(output: z.output<Output>): string;
+  /** An agent outside any box has it too. */
+  readonly crossSession?: boolean;
+  readonly destructive?: boolean;
+  run(input: z.output<Input>, context: Context): Promise<z.output<Output>>;
+  /** What the chat says about the action, unless a card says it. A tool without this only reads. */
+  marker?(output: z.output<Output>, input: z.output<Input>): string | undefined;
 }
 
+/** For an agent in a box. */
 export function defineTool<Input extends z.ZodObject, Output extends z.ZodObject>(
+  tool: ToolDefinition<Input, Output, Required<ToolContext>>,
+): ToolDefinition<Input, Output> {
+  return {
+    ...tool,
+    run: (input, context) =>
+      tool.run(input, { ...context, self: present(context.self, 'speaking session') }),
+  };
+}
+
+/** For an agent in a box, or outside any. */
+export function defineCrossSessionTool<Input extends z.ZodObject, Output extends z.ZodObject>(
   tool: ToolDefinition<Input, Output>,
 ): ToolDefinition<Input, Output> {
-  return tool;
+  return { ...tool, crossSession: true };
 }

@@ -1,7 +1,8 @@
 import { sessionFacts, sessionFactsSchema } from '@sessionboxer/agents';
-import { AgentTools, present, SessionStatus } from '@sessionboxer/contracts';
-import { onBehalfOf, VERSION } from '@sessionboxer/service-kit';
+import { AgentTools } from '@sessionboxer/contracts';
+import { VERSION } from '@sessionboxer/service-kit';
 import { z } from 'zod';
+import { sessionState, stateOf } from '../shapes/session.js';
 import { defineTool } from './tool.js';
 
 export const whoami = defineTool({
@@ -12,28 +13,21 @@ export const whoami = defineTool({
   leastPolicy: AgentTools.SESSION,
   input: z.strictObject({}),
   output: sessionFactsSchema.extend({
-    status: z.string(),
+    ...sessionState.shape,
     usage: z.object({ costUsd: z.number() }).nullable(),
     context: z.object({ usedTokens: z.number(), sizeTokens: z.number() }).nullable(),
-    queueLength: z.number(),
-    repos: z.array(z.object({ name: z.string(), url: z.string(), ref: z.string().nullable() })),
+    children: z.array(z.string()).describe('The ids of the sessions that you created.'),
   }),
-  async run(_input, { services, caller, sessionId }) {
-    const session = await services.sessions.getSession({ sessionId }, onBehalfOf(caller));
-    const { usage } = session;
-    return {
-      ...sessionFacts(session, VERSION),
-      status: SessionStatus[session.status].toLowerCase(),
+  run(_input, { self }) {
+    const { usage, children } = self;
+    return Promise.resolve({
+      ...sessionFacts(self, VERSION),
+      ...stateOf(self),
       usage: usage?.costUsd === undefined ? null : { costUsd: usage.costUsd },
       context: usage
         ? { usedTokens: usage.contextUsedTokens, sizeTokens: usage.contextSizeTokens }
         : null,
-      queueLength: session.queueLength,
-      repos: present(session.profile, 'profile').repos.map(({ name, url, ref = null }) => ({
-        name,
-        url,
-        ref,
-      })),
-    };
+      children,
+    });
   },
 });

@@ -1,6 +1,6 @@
 import { create } from '@bufbuild/protobuf';
 import type { HandlerContext, ServiceImpl } from '@connectrpc/connect';
-import { Controller } from '@nestjs/common';
+import { Controller, Inject } from '@nestjs/common';
 import {
   type AgentTools,
   type Authorization,
@@ -9,55 +9,64 @@ import {
   PolicyService,
   present,
   Refusal,
-  SessionDeletedSchema,
-  speakerOf,
+  type Session,
   type Tool,
+  ToolDeniedSchema,
   type Tools,
   ToolsSchema,
 } from '@sessionboxer/contracts';
-import { EventStore, Inbox } from '@sessionboxer/event-store';
-import { callerOf, onBehalfOf, RpcServer, Services } from '@sessionboxer/service-kit';
+import { EventStore, unpack } from '@sessionboxer/event-store';
+import { callerOf, CONFIG, RpcServer, Services } from '@sessionboxer/service-kit';
+import type { PolicyConfig } from '../config.js';
+import { askerOf, DECISIONS, recordDecision } from '../decisions.js';
+import { speakingSession } from '../speaking-session.js';
+import { admitCall } from './call-rate.js';
 import { decideToolUse, permits } from './tool-access.js';
-
-const DECISIONS = 'decisions';
 
 @Controller()
 export class ToolAccessController implements ServiceImpl<typeof PolicyService> {
   constructor(
     rpc: RpcServer,
-    inbox: Inbox,
     private readonly store: EventStore,
     private readonly services: Services,
+    @Inject(CONFIG) private readonly config: PolicyConfig,
   ) {
     rpc.serve(PolicyService, this);
-    inbox.on(SessionDeletedSchema, (tx, sessionId) =>
-      tx.stream(DECISIONS, sessionId).eraseAfter(0),
-    );
   }
 
   async authorizeTool(tool: Tool, context: HandlerContext): Promise<Authorization> {
     const caller = callerOf(context);
-    const policy = await this.policyOf(caller);
-    const decision = decideToolUse(policy, tool);
+    const [session] = await Promise.all([
+      speakingSession(this.services, caller),
+      this.limitRate(caller, tool),
+    ]);
+    const decision = decideToolUse(policyOf(session), tool);
     const denied = decision.$typeName === 'policy.v1.ToolDenied';
-    if (denied || !tool.readOnly) {
-      await this.store.transact(caller, (tx) => tx.log(DECISIONS, speakerOf(caller), [decision]));
-    }
+    if (denied || !tool.readOnly) await recordDecision(this.store, caller, decision);
     if (denied) throw new Refusal('forbidden', 'tool_not_allowed', decision.why);
-    return create(AuthorizationSchema, { policy });
+    return create(AuthorizationSchema, { session });
   }
 
   async filterTools({ tools }: Tools, context: HandlerContext): Promise<Tools> {
-    const policy = await this.policyOf(callerOf(context));
+    const policy = policyOf(await speakingSession(this.services, callerOf(context)));
     return create(ToolsSchema, { tools: tools.filter((tool) => permits(policy, tool)) });
   }
 
-  // Asked for, not copied from events: a tightening must hold as soon as it is acknowledged.
-  private async policyOf(caller: Caller): Promise<AgentTools> {
-    const { profile } = await this.services.sessions.getSession(
-      { sessionId: speakerOf(caller) },
-      onBehalfOf(caller),
-    );
-    return present(profile, 'profile').agentTools;
+  private async limitRate(caller: Caller, { name }: Tool): Promise<void> {
+    const perMinute = this.config.SESSIONBOXER_TOOL_CALLS_PER_MINUTE;
+    const why = `An agent may make ${perMinute} tool calls a minute. Wait a little, then call less often: session_wait and approval_wait return by themselves when there is news.`;
+    const admitted = await this.store.transact(caller, async (tx) => {
+      if (await admitCall(tx, askerOf(caller), perMinute)) return true;
+      // Once for a run of refusals, or the flood would fill the log instead.
+      const last = await tx.stream(DECISIONS, askerOf(caller)).last(ToolDeniedSchema.typeName);
+      if (!last || unpack([ToolDeniedSchema], last).why !== why)
+        await tx.log(DECISIONS, askerOf(caller), [create(ToolDeniedSchema, { tool: name, why })]);
+      return false;
+    });
+    if (!admitted) throw new Refusal('conflict', 'too_many_calls', why);
   }
+}
+
+function policyOf(session: Session | undefined): AgentTools | undefined {
+  return session && present(session.profile, 'profile').agentTools;
 }

@@ -1,6 +1,8 @@
 import { create } from '@bufbuild/protobuf';
 import {
   AgentTools,
+  covers,
+  tooNarrow,
   type Tool,
   type ToolAllowed,
   ToolAllowedSchema,
@@ -8,27 +10,26 @@ import {
   ToolDeniedSchema,
 } from '@sessionboxer/contracts';
 
-const WIDTH: Record<AgentTools, number> = {
-  [AgentTools.UNSPECIFIED]: 0,
-  [AgentTools.OFF]: 0,
-  [AgentTools.SESSION]: 1,
-  [AgentTools.ALL]: 2,
-};
-
-export function permits(policy: AgentTools, tool: Tool): boolean {
-  return WIDTH[tool.leastPolicy] > 0 && WIDTH[policy] >= WIDTH[tool.leastPolicy];
+/** An agent outside any box has no policy. */
+export function permits(policy: AgentTools | undefined, tool: Tool): boolean {
+  return policy === undefined ? tool.crossSession : covers(policy, tool.leastPolicy);
 }
 
-export function decideToolUse(policy: AgentTools, tool: Tool): ToolAllowed | ToolDenied {
-  if (permits(policy, tool)) return create(ToolAllowedSchema, { tool: tool.name, policy });
-
-  return create(ToolDeniedSchema, {
-    tool: tool.name,
-    policy,
-    why: `This session's agent tools are set to "${nameOf(policy)}", and ${tool.name} needs "${nameOf(tool.leastPolicy)}". Ask the user to change that setting.`,
-  });
-}
-
-function nameOf(policy: AgentTools): string {
-  return AgentTools[policy].toLowerCase();
+export function decideToolUse(
+  policy: AgentTools | undefined,
+  tool: Tool,
+): ToolAllowed | ToolDenied {
+  const about = { tool: tool.name, policy };
+  if (permits(policy, tool)) {
+    const why =
+      policy === undefined
+        ? 'It is a cross-session tool.'
+        : `It needs ${AgentTools[tool.leastPolicy]}.`;
+    return create(ToolAllowedSchema, { ...about, why });
+  }
+  const why =
+    policy === undefined
+      ? `${tool.name} is for an agent inside a box. List the tools to see what there is.`
+      : `${tooNarrow(policy, tool.name, tool.leastPolicy)} Ask the user to change that setting.`;
+  return create(ToolDeniedSchema, { ...about, why });
 }

@@ -18,7 +18,7 @@ import { READ_FIRST, TAKE_UP } from '../handoff/wording.js';
 import { usableAgent } from '../lifecycle/new-profile.js';
 import { profileOf, type SessionState } from '../session/session.js';
 import { FIRST_BRANCH } from '../transcript/branches.js';
-import { promptBy } from '../turns/turns.js';
+import { openingBy, promptBy } from '../turns/turns.js';
 
 /** What all forks of one request start from. */
 export interface Basis {
@@ -35,6 +35,8 @@ export interface ForkPlan {
   readonly profile: Profile;
   /** To be played in this order. */
   readonly messages: readonly Prompt[];
+  /** A handoff that is written already. */
+  readonly document?: string;
 }
 
 /** The fork takes the id of the caller's request. `label` tells it from its siblings in a fan-out. */
@@ -52,7 +54,16 @@ export function planFork(
       `a queue holds ${LIMITS.queuedMessages} messages, and the origin's is full. Drop one there first.`,
     );
   }
-  return { id: caller.requestId, profile, messages };
+  return { id: caller.requestId, profile, messages, document: checkedDocument(choice) };
+}
+
+function checkedDocument({ document, conversation }: ForkChoice): string | undefined {
+  if (document === undefined) return undefined;
+  if (conversation !== Conversation.HANDOFF)
+    throw Refusal.invalidField('document', 'leave it out, or choose the conversation "handoff".');
+  if (document.trim() === '' || Buffer.byteLength(document) > LIMITS.documentBytes)
+    throw Refusal.invalidField('document', `give text of at most ${LIMITS.documentBytes} bytes.`);
+  return document;
 }
 
 function forkProfile(choice: ForkChoice, basis: Basis, label: string): Profile {
@@ -100,8 +111,7 @@ function messagesFor(caller: Caller, choice: ForkChoice, basis: Basis): Prompt[]
     ...it,
     id: callerOfStep(caller, it.id).requestId,
   }));
-  const own =
-    prompt === undefined ? [] : [promptBy(callerOfStep(caller, 'prompt'), prompt, 'prompt')];
+  const own = prompt === undefined ? [] : [openingBy(caller, prompt)];
   const messages = [...own, ...copies];
   if (conversation !== Conversation.HANDOFF) return messages;
 

@@ -13,8 +13,10 @@ import {
 import { EventStore, type Transaction } from '@sessionboxer/event-store';
 import { CONFIG, onBehalfOf, Services } from '@sessionboxer/service-kit';
 import type { SessionsConfig } from '../config.js';
-import { beginHandoff } from '../handoff/handoff.js';
+import { beginHandoff, receiveHandoff } from '../handoff/handoff.js';
 import { createSession } from '../lifecycle/lifecycle.js';
+import { asChildOf } from '../peers/children.js';
+import { actingSession } from '../peers/tree.js';
 import { runOnSession } from '../session/run-on-session.js';
 import { SessionViews } from '../session/session-views.js';
 import { profileOf, session, type SessionCommand } from '../session/session.js';
@@ -72,12 +74,15 @@ export class Forking {
 
     const make = async (tx: Transaction): Promise<void> => {
       const requests = plans.map(({ id, profile }) => requestFork(id, profile));
+      const parent = await actingSession(tx);
       const state = await runOnSession(tx, originId, ...requests, handoff);
-      for (const { id, profile, messages } of plans) {
+      for (const { id, messages, document, ...plan } of plans) {
+        const profile = asChildOf(parent, plan.profile, caller);
         await runOnSession(
           tx,
           id,
           createSession(profile, segmentsToReserve(state, profile), state.branches, named?.ordinal),
+          ...(document === undefined ? [] : [receiveHandoff(document)]),
           ...messages.map((message) => sendMessage(message, When.QUEUE)),
         );
       }
@@ -88,6 +93,7 @@ export class Forking {
   private handoffFor(caller: Caller, plans: readonly ForkPlan[]): SessionCommand {
     const forkIds = plans
       .filter(({ profile }) => profile.forkedFrom?.conversation === Conversation.HANDOFF)
+      .filter(({ document }) => document === undefined)
       .map(({ id }) => id);
     if (forkIds.length === 0) return () => [];
     const dueAtMs = Date.now() + this.config.SESSIONBOXER_HANDOFF_SECONDS * 1_000;

@@ -1,5 +1,6 @@
 import { create } from '@bufbuild/protobuf';
 import {
+  agentIdOf,
   Conversation,
   ForkAbandonedSchema,
   ForkBasedSchema,
@@ -38,7 +39,7 @@ export function awaitsSource({ source, box }: SessionState): boolean {
 }
 
 export function baseFork(ready: ForkSourceReady): SessionCommand {
-  return told((state, { forkedFrom }) => {
+  return told((state, { forkedFrom, createdBy }) => {
     if (!awaitsSource(state)) return [];
     const continues = forkedFrom?.conversation === Conversation.CONTINUE;
     return [
@@ -56,6 +57,7 @@ export function baseFork(ready: ForkSourceReady): SessionCommand {
             : segment,
         ),
         snapshotOrdinal: ready.ordinal,
+        parent: agentIdOf(createdBy) ? createdBy : undefined,
         cutShortMessageId: continues ? ready.runningMessageId : undefined,
       }),
     ];

@@ -9,6 +9,7 @@ import {
   type CreateSessionRequest,
   type GetSessionRequest,
   type ListSessionsRequest,
+  type Profile,
   type RewindSessionRequest,
   type Session,
   type SessionPage,
@@ -20,6 +21,9 @@ import { callerOf, CONFIG, onBehalfOf, RpcServer, Services } from '@sessionboxer
 import type { SessionsConfig } from '../config.js';
 import { offerOf, SESSION_OFFER } from '../offers/offer-store.js';
 import { checkAgainstOffer } from '../offers/offers.js';
+import { asChildOf } from '../peers/children.js';
+import { actingSession, haltTree } from '../peers/tree.js';
+import { checkedText } from '../queue/queue.js';
 import { beginRebuild } from '../replacement/replacement.js';
 import { Replacements } from '../replacement/replacements.js';
 import { runOnSession } from '../session/run-on-session.js';
@@ -35,7 +39,7 @@ import {
   changeSession,
   createSession,
   resumeSession,
-  stopSession,
+  stopBy,
 } from './lifecycle.js';
 import { newProfile } from './new-profile.js';
 
@@ -61,19 +65,30 @@ export class LifecycleController implements ServiceImpl<typeof SessionService> {
 
   async createSession(request: CreateSessionRequest, context: HandlerContext): Promise<Session> {
     const caller = callerOf(context);
+    const profile = await this.checkSession(request, context);
+    return this.store.once(
+      caller,
+      async (tx) =>
+        runOnSession(
+          tx,
+          caller.requestId,
+          createSession(asChildOf(await actingSession(tx), profile, caller)),
+          firstMessage(caller, request),
+        ),
+      (tx) => this.views.get(tx, caller.requestId),
+    );
+  }
+
+  async checkSession(request: CreateSessionRequest, context: HandlerContext): Promise<Profile> {
+    const caller = callerOf(context);
     const [settings, { agents }] = await Promise.all([
       this.services.settings.getSettings({}, onBehalfOf(caller)),
       this.services.agents.listAgents({}, onBehalfOf(caller)),
     ]);
     const { SESSIONBOXER_BOX_IMAGE, SESSIONBOXER_ALLOWED_IMAGES } = this.config;
     const images = [SESSIONBOXER_BOX_IMAGE, ...SESSIONBOXER_ALLOWED_IMAGES] as const;
-    const profile = newProfile(request, { actor: caller.actor, settings, agents, images });
-    return this.run(
-      context,
-      caller.requestId,
-      createSession(profile),
-      firstMessage(caller, request.prompt),
-    );
+    if (request.prompt !== undefined) checkedText(request.prompt, 'prompt');
+    return newProfile(request, { actor: caller.actor, settings, agents, images });
   }
 
   getSession(request: GetSessionRequest, context: HandlerContext): Promise<Session> {
@@ -99,7 +114,15 @@ export class LifecycleController implements ServiceImpl<typeof SessionService> {
   }
 
   stopSession({ sessionId }: SessionRef, context: HandlerContext): Promise<Session> {
-    return this.run(context, sessionId, stopSession);
+    return this.run(context, sessionId, stopBy(callerOf(context).actor));
+  }
+
+  stopTree({ sessionId }: SessionRef, context: HandlerContext): Promise<Session> {
+    return this.store.once(
+      callerOf(context),
+      (tx) => haltTree(tx, sessionId),
+      (tx) => this.views.get(tx, sessionId),
+    );
   }
 
   resumeSession({ sessionId }: SessionRef, context: HandlerContext): Promise<Session> {

@@ -1,5 +1,7 @@
 import { create, equals } from '@bufbuild/protobuf';
 import {
+  type Actor,
+  agentIdOf,
   BoxRequestedSchema,
   BoxSizeNotedSchema,
   type Branch,
@@ -15,6 +17,7 @@ import {
   SessionCreatedSchema,
   SessionDeletedSchema,
   SessionFailedSchema,
+  SessionHaltedSchema,
   SessionReadySchema,
   SessionResumedSchema,
   SessionStoppedSchema,
@@ -67,14 +70,31 @@ export const requestBox: SessionCommand = (state) => {
   return isDue ? [create(BoxRequestedSchema, { run: run + 1, source })] : [];
 };
 
-export const stopSession: SessionCommand = asked((state) => {
-  if (isReplacing(state))
-    return [...pauseQueue(state), create(StopDeferredSchema, { wanted: true })];
-  if (['stopping', 'stopped', 'abandoned'].includes(state.box)) return [];
-  const events = [...requestCancel(state), ...pauseQueue(state), create(SessionStoppedSchema)];
-  const neverHadBox = state.run === 0;
-  return neverHadBox ? [...events, create(StopConfirmedSchema)] : events;
-});
+export function stopBy(actor: Actor | undefined): SessionCommand {
+  return asked((state) => {
+    if (isReplacing(state))
+      return [...pauseQueue(state), create(StopDeferredSchema, { wanted: true })];
+    if (['stopping', 'stopped', 'abandoned'].includes(state.box)) return [];
+    const stopped = create(SessionStoppedSchema, { agent: agentIdOf(actor) ? actor : undefined });
+    const events = [...requestCancel(state), ...pauseQueue(state), stopped];
+    const neverHadBox = state.run === 0;
+    return neverHadBox ? [...events, create(StopConfirmedSchema)] : events;
+  });
+}
+
+export const stopSession: SessionCommand = stopBy(undefined);
+
+export const haltSession: SessionCommand = (state) => [
+  ...stopSession(state),
+  create(SessionHaltedSchema),
+];
+
+/** For a session that was made for one turn. That turn's snapshot is taken first. */
+export const stopIfDone: SessionCommand = (state) => {
+  const { sway, box, turn, holds, queue, outgoing } = state;
+  const isDone = box === 'up' && !turn && !outgoing && holds.length + queue.length === 0;
+  return sway.stopsAfterTurn && isDone && !isReplacing(state) ? stopSession(state) : [];
+};
 
 export const resumeSession: SessionCommand = asked((state) => {
   const { box, error = '' } = state;

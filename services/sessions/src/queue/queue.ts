@@ -75,7 +75,7 @@ export function resumeIfDue(nowMs: number): SessionCommand {
 }
 
 export const resumeQueue: SessionCommand = asked(({ paused }) =>
-  paused ? [create(QueueResumedSchema)] : [],
+  paused ? [create(QueueResumedSchema, { byPerson: true })] : [],
 );
 
 export function nextToPlay({ queue, paused }: SessionState): Prompt | undefined {

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { maskRequests, RpcServer, Services } from '@sessionboxer/service-kit';
 
-const WRITTEN_BY_PEOPLE = ['text', 'prompt', 'title', 'setup'];
+const WRITTEN_BY_PEOPLE = ['text', 'prompt', 'title', 'setup', 'document'];
 
 /** A known secret that someone pastes reaches no event, and so no transcript and no box. */
 @Injectable()

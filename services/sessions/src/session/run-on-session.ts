@@ -2,7 +2,8 @@ import { inSequence, type Transaction } from '@sessionboxer/event-store';
 import { NOT_PLAYED, noteUses } from '../attachments/attachment-store.js';
 import { eraseDraft, readDraft } from '../handoff/draft.js';
 import { checkHandoff, missHandoff, receiveHandoff } from '../handoff/handoff.js';
-import { requestBox } from '../lifecycle/lifecycle.js';
+import { requestBox, stopIfDone } from '../lifecycle/lifecycle.js';
+import { pauseRunaway } from '../peers/agent-limits.js';
 import { advanceReplacement } from '../replacement/replacement.js';
 import { entriesFor } from '../transcript/entries.js';
 import { addEntries, ownEntryCount } from '../transcript/transcript-store.js';
@@ -10,9 +11,23 @@ import { startNextTurn } from '../turns/turns.js';
 import { session, type SessionCommand, type SessionEvent, type SessionState } from './session.js';
 
 /**
- * The way of every change to a session: the commands, then whatever has become possible (the next
- * step of a rebuild, rewind or handoff, starting the box, starting a turn), then the entries for it all.
+ * The commands, and then whatever has become possible: the next step of a rebuild, rewind or
+ * handoff, starting or stopping the box, starting a turn. `entries` is the transcript's own length.
  */
+export function withConsequences(entries: number, ...commands: SessionCommand[]): SessionCommand {
+  return inSequence(
+    session,
+    ...commands,
+    advanceReplacement(entries),
+    checkHandoff,
+    stopIfDone,
+    requestBox,
+    pauseRunaway,
+    startNextTurn(entries),
+  );
+}
+
+/** The way of every change to a session: its events, and the entries that the chat shows of them. */
 export async function runOnSession(
   tx: Transaction,
   sessionId: string,
@@ -22,14 +37,7 @@ export async function runOnSession(
   const { events, state } = await tx.execute(
     session,
     sessionId,
-    inSequence(
-      session,
-      ...commands,
-      advanceReplacement(entries),
-      checkHandoff,
-      requestBox,
-      startNextTurn(entries),
-    ),
+    withConsequences(entries, ...commands),
   );
   for (const event of events) {
     if (event.$typeName === 'sessions.v1.MessageQueued' && event.prompt)

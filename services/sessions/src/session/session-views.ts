@@ -5,21 +5,17 @@ import {
   type Caller,
   type GetSessionRequest,
   type ListSessionsRequest,
-  Refusal,
   type Session,
   type SessionPage,
   SessionPageSchema,
   streamName,
 } from '@sessionboxer/contracts';
-import { EventStore, type Transaction } from '@sessionboxer/event-store';
+import { EventStore, newestFirst, type Transaction } from '@sessionboxer/event-store';
 import { CONFIG } from '@sessionboxer/service-kit';
 import { In } from 'typeorm';
-import { z } from 'zod';
 import type { SessionsConfig } from '../config.js';
 import { noSuchSession, session } from './session.js';
 import { type SessionRow, sessionRows } from './sessions.projection.js';
-
-const cursorParts = z.tuple([z.string().regex(/^\d{1,14}$/), z.guid()]);
 
 export async function sessionRow(
   { manager, tenantId }: Transaction,
@@ -68,21 +64,17 @@ export class SessionViews {
     return this.complete(row, children);
   }
 
-  async list(tx: Transaction, { after, limit }: ListSessionsRequest): Promise<SessionPage> {
-    const query = tx.manager
-      .createQueryBuilder(sessionRows, 's')
-      .where({ tenantId: tx.tenantId })
-      .orderBy({ 's.createdAt': 'DESC', 's.id': 'DESC' })
-      .limit(limit + 1);
-    if (after !== undefined)
-      query.andWhere('(s.created_at, s.id) < (:at, :id)', parseCursor(after));
-    const found = await query.getMany();
-    const rows = found.slice(0, limit);
+  async list(tx: Transaction, page: ListSessionsRequest): Promise<SessionPage> {
+    const { rows, next } = await newestFirst(
+      tx.manager,
+      sessionRows,
+      { tenantId: tx.tenantId },
+      page,
+    );
     const children = await childrenOf(tx, rows);
-    const last = found.length > limit ? rows.at(-1) : undefined;
     return create(SessionPageSchema, {
       sessions: rows.map((row) => this.complete(row, children)),
-      next: last && `${last.createdAt.getTime()}_${last.id}`,
+      next,
     });
   }
 
@@ -104,11 +96,4 @@ function childrenOf(
     where: { tenantId, parentId: In(parents.map(({ id }) => id)) },
     order: { createdAt: 'ASC' },
   });
-}
-
-function parseCursor(cursor: string): { at: Date; id: string } {
-  const parts = cursorParts.safeParse(cursor.split('_'));
-  if (!parts.success) throw Refusal.invalidField('after', 'give the "next" of the page before.');
-  const [milliseconds, id] = parts.data;
-  return { at: new Date(Number(milliseconds)), id };
 }

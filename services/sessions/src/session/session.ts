@@ -21,6 +21,7 @@ import {
   type IncomingHandoff,
   type OutgoingHandoff,
 } from '../handoff/handoff-state.js';
+import { NO_SWAY, type Sway, swayAfter } from '../peers/sway.js';
 import {
   changeByReplacement,
   REPLACEMENT_EVENTS,
@@ -33,6 +34,7 @@ const EVENTS = [
   contracts.BoxRequestedSchema,
   contracts.SessionReadySchema,
   contracts.SessionStoppedSchema,
+  contracts.SessionHaltedSchema,
   contracts.StopConfirmedSchema,
   contracts.SessionResumedSchema,
   contracts.SessionFailedSchema,
@@ -95,6 +97,7 @@ export interface SessionState {
     /** It is for a handoff, and the chat does not show it. */
     readonly hidden: boolean;
   };
+  readonly sway: Sway;
   /** The handoff that forks of this session are waiting for. */
   readonly outgoing?: OutgoingHandoff;
   /** The handoff that this fork starts with, until its agent has been given it. */
@@ -134,6 +137,7 @@ const initial: SessionState = {
   hasFiles: false,
   queue: [],
   paused: false,
+  sway: NO_SWAY,
   holds: [],
   segments: [],
   unawareOfFork: false,
@@ -149,10 +153,14 @@ const initial: SessionState = {
 /** One aggregate, because starting a turn depends on the box, the queue and the holds at once. */
 export const session: Aggregate<SessionState, SessionEventSchema> = {
   kind: 'session',
-  revision: 3,
+  revision: 4,
   events: EVENTS,
   initial,
-  evolve: (state, event) => ({ ...state, ...changeBy(event, state) }),
+  evolve: (state, event) => ({
+    ...state,
+    ...changeBy(event, state),
+    sway: swayAfter(event, state.sway),
+  }),
 };
 
 function changeBy(event: SessionEvent, state: SessionState): Partial<SessionState> {
@@ -267,6 +275,7 @@ function changeBy(event: SessionEvent, state: SessionState): Partial<SessionStat
       };
     case 'sessions.v1.ForkAbandoned':
       return { box: 'abandoned', error: event.reason, segments: [], incoming: undefined };
+    case 'sessions.v1.SessionHalted':
     case 'sessions.v1.ForkRequested':
     case 'sessions.v1.ForkDeleted':
       return {};

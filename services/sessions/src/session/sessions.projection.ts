@@ -1,5 +1,11 @@
 import { create } from '@bufbuild/protobuf';
-import { type Session, SessionSchema, SessionStatus } from '@sessionboxer/contracts';
+import {
+  agentIdOf,
+  isAlive,
+  type Session,
+  SessionSchema,
+  SessionStatus,
+} from '@sessionboxer/contracts';
 import { messageColumn, type Projection, TENANT_COLUMN } from '@sessionboxer/event-store';
 import { EntitySchema } from 'typeorm';
 import { awaitsSource } from '../forks/forks.js';
@@ -11,8 +17,10 @@ export interface SessionRow {
   tenantId: string;
   id: string;
   createdAt: Date;
-  /** The session whose agent made this one. */
+  /** The agent that made this session. */
   parentId: string | null;
+  ancestors: string[];
+  alive: boolean;
   /** The origin, while this fork waits for its snapshot. */
   awaitedOriginId: string | null;
   boxSettled: boolean;
@@ -29,6 +37,8 @@ export const sessionRows = new EntitySchema<SessionRow>({
     id: { type: 'uuid', primary: true },
     createdAt: { type: 'timestamptz', name: 'created_at' },
     parentId: { type: 'uuid', name: 'parent_id', nullable: true },
+    ancestors: { type: 'uuid', array: true },
+    alive: { type: 'boolean' },
     awaitedOriginId: { type: 'uuid', name: 'awaited_origin_id', nullable: true },
     boxSettled: { type: 'boolean', name: 'box_settled' },
     inHiddenTurn: { type: 'boolean', name: 'in_hidden_turn' },
@@ -47,14 +57,17 @@ export const sessionsProjection: Projection<SessionState, SessionEventSchema> = 
       return;
     }
 
+    const view = viewOf(id, state);
     const columns = {
-      parentId: profile.createdBy?.sessionId ?? null,
+      parentId: agentIdOf(profile.createdBy) ?? null,
+      ancestors: profile.ancestors,
+      alive: isAlive(view),
       awaitedOriginId: awaitsSource(state) ? (profile.forkedFrom?.sessionId ?? null) : null,
       boxSettled:
         !['wanted', 'starting', 'stopping'].includes(state.box) && isReplacementSettled(state),
       inHiddenTurn: state.turn?.hidden ?? false,
       dueAt: nextDeadline(state) ?? null,
-      view: viewOf(id, state),
+      view,
     };
     const created = events.find(({ event }) => event.$typeName === 'sessions.v1.SessionCreated');
     if (created)
@@ -70,6 +83,7 @@ function viewOf(id: string, state: SessionState): Session {
     status: isReplacing(state) ? SessionStatus.CREATING : statusOf(state),
     error: isReplacing(state) ? undefined : state.error,
     queueLength: state.queue.length,
+    hop: state.sway.hop,
     boxBytes: state.boxBytes,
     snapshotBytes: state.snapshots.bytes,
     snapshotCount: state.snapshots.count,

@@ -1,6 +1,10 @@
 import { create, type MessageInitShape } from '@bufbuild/protobuf';
 import {
+  type Actor,
+  AGENT_LIMITS,
+  agentIdOf,
   type BoxReplaced,
+  describeAuthor,
   type Entry,
   EntrySchema,
   type ForkBased,
@@ -9,6 +13,8 @@ import {
 } from '@sessionboxer/contracts';
 import type { SessionEvent } from '../session/session.js';
 
+const RUNAWAY_PAUSED = `paused the queue: the agent has queued ${AGENT_LIMITS.selfQueuedTurns} turns in a row for itself. Resume the queue to let it go on.`;
+
 export function entry(body: MessageInitShape<typeof EntrySchema>['body']): Entry {
   return create(EntrySchema, { body });
 }
@@ -16,6 +22,13 @@ export function entry(body: MessageInitShape<typeof EntrySchema>['body']): Entry
 /** What the chat shows of an event. A message appears when its turn starts, not when it is sent. */
 export function entriesFor(event: SessionEvent): Entry[] {
   switch (event.$typeName) {
+    case 'sessions.v1.SessionCreated':
+      // A fork's comes after what it inherits.
+      return event.profile?.forkedFrom ? [] : byAgent('child of', event.profile?.createdBy);
+    case 'sessions.v1.SessionStopped':
+      return byAgent('stopped by', event.agent);
+    case 'sessions.v1.QueuePaused':
+      return event.forPerson ? [entry({ case: 'marker', value: RUNAWAY_PAUSED })] : [];
     case 'sessions.v1.TurnRequested':
       if (event.handoff) return [entry({ case: 'marker', value: 'Writing a handoff for a fork…' })];
       return [entry({ case: 'message', value: present(event.prompt, 'prompt') })];
@@ -36,7 +49,7 @@ export function entriesFor(event: SessionEvent): Entry[] {
       if (event.repeatedFailure) return [];
       return [entry({ case: 'error', value: `A snapshot failed. ${event.result.value ?? ''}` })];
     case 'sessions.v1.ForkBased':
-      return openingOf(event);
+      return [...openingOf(event), ...byAgent('child of', event.parent)];
     case 'sessions.v1.ReplacementFailed':
       return [
         entry({ case: 'error', value: `The session goes back to its old box. ${event.reason}` }),
@@ -46,6 +59,11 @@ export function entriesFor(event: SessionEvent): Entry[] {
     default:
       return [];
   }
+}
+
+function byAgent(words: string, actor: Actor | undefined): Entry[] {
+  if (!actor || agentIdOf(actor) === undefined) return [];
+  return [entry({ case: 'marker', value: `${words} ${describeAuthor(actor)}` })];
 }
 
 function openingOf({

@@ -45,9 +45,11 @@ export class TranscriptController implements ServiceImpl<typeof TranscriptServic
       if (usage) await runOnSession(tx, id, usageReported(usage));
       if (report) await takeReport(tx, id, report);
     });
-    inbox.on(ActionMarkedSchema, async (tx, id, { marker }) => {
-      if (await lockedRow(tx, id))
-        await addEntries(tx, id, [entry({ case: 'marker', value: marker })]);
+    inbox.on(ActionMarkedSchema, async (tx, id, { marker, approval }) => {
+      const mark = entry(
+        approval ? { case: 'approval', value: approval } : { case: 'marker', value: marker },
+      );
+      if (await lockedRow(tx, id)) await addEntries(tx, id, [mark]);
     });
   }
 

@@ -23,13 +23,18 @@ export async function messageRow(
   throw new Refusal('not_found', 'message_not_found', 'This session has no such message.');
 }
 
-export async function messageView(tx: Transaction, row: MessageRow): Promise<ChatMessage> {
-  const reply = row.afterEntry === null ? undefined : await replyTo(tx, row, row.afterEntry);
+export async function messageView(
+  tx: Transaction,
+  row: MessageRow,
+  maxLength: number = LIMITS.replyLength,
+): Promise<ChatMessage> {
+  const reply =
+    row.afterEntry === null ? undefined : await replyTo(tx, row, row.afterEntry, maxLength);
   return create(ChatMessageSchema, {
     prompt: row.prompt,
     state: stateOf(row),
-    reply: reply?.slice(0, LIMITS.replyLength),
-    replyTruncated: (reply?.length ?? 0) > LIMITS.replyLength,
+    reply: reply?.slice(0, maxLength),
+    replyTruncated: (reply?.length ?? 0) > maxLength,
     error: row.ending?.error,
     usage: row.ending?.usage,
   });
@@ -46,12 +51,13 @@ async function replyTo(
   tx: Transaction,
   { sessionId, id }: MessageRow,
   afterEntry: number,
+  maxLength: number,
 ): Promise<string> {
   let reply = '';
   let inTurn = false;
   for await (const { body } of ownEntries(tx, sessionId, afterEntry)) {
     if (!inTurn) inTurn = body.case === 'message' && body.value.id === id;
-    else if (body.case === 'turnEnd' || reply.length > LIMITS.replyLength) break;
+    else if (body.case === 'turnEnd' || reply.length > maxLength) break;
     else if (body.case === 'output' && body.value.piece.case === 'text')
       reply += body.value.piece.value;
   }

@@ -1,5 +1,7 @@
 import { create } from '@bufbuild/protobuf';
 import {
+  ActorKind,
+  agentIdOf,
   present,
   type Prompt,
   PromptSchema,
@@ -16,6 +18,9 @@ export interface MessageRow {
   sessionId: string;
   id: string;
   prompt: Prompt;
+  /** The agent of another session, or outside any box, that sent it. */
+  senderId: string | null;
+  sentAt: Date;
   /** Where to look for its turn in the transcript. Null until that starts. */
   afterEntry: number | null;
   ending: TurnEnd | null;
@@ -28,6 +33,8 @@ export const messageRows = new EntitySchema<MessageRow>({
     sessionId: { type: 'uuid', name: 'session_id', primary: true },
     id: { type: 'uuid', primary: true },
     prompt: messageColumn(PromptSchema, 'prompt'),
+    senderId: { type: 'uuid', name: 'sender_id', nullable: true },
+    sentAt: { type: 'timestamptz', name: 'sent_at' },
     afterEntry: { type: 'integer', name: 'after_entry', nullable: true },
     ending: { ...messageColumn(TurnEndSchema, 'ending'), nullable: true },
   },
@@ -40,11 +47,13 @@ export const messagesProjection: Projection<SessionState, SessionEventSchema> = 
     const update = (id: string, columns: Partial<MessageRow>): Promise<unknown> =>
       manager.update(messageRows, { tenantId, sessionId, id }, columns);
 
-    for (const { event } of events) {
+    for (const { event, at: sentAt } of events) {
       switch (event.$typeName) {
         case 'sessions.v1.MessageQueued': {
           const prompt = present(event.prompt, 'prompt');
-          await manager.insert(messageRows, { tenantId, sessionId, id: prompt.id, prompt });
+          const { id, author } = prompt;
+          const senderId = author?.kind === ActorKind.SESSION ? agentIdOf(author) : null;
+          await manager.insert(messageRows, { tenantId, sessionId, id, prompt, senderId, sentAt });
           break;
         }
         case 'sessions.v1.MessageEdited':

@@ -16,6 +16,9 @@ import { EventStore, Inbox } from '@sessionboxer/event-store';
 import { callerOf, RpcServer } from '@sessionboxer/service-kit';
 import { storeAttachments } from '../attachments/attachment-store.js';
 import { attachmentsOf } from '../attachments/attachments.js';
+import { resumeSession } from '../lifecycle/lifecycle.js';
+import { checkAgentMessage } from '../peers/agent-limits.js';
+import { actingSession } from '../peers/tree.js';
 import { runOnSession } from '../session/run-on-session.js';
 import { SessionViews } from '../session/session-views.js';
 import { session } from '../session/session.js';
@@ -37,7 +40,7 @@ export class TurnsController implements ServiceImpl<typeof TurnService> {
   }
 
   sendMessage(
-    { sessionId, text, when, attachments: uploads }: SendMessageRequest,
+    { sessionId, text, when, wake, attachments: uploads }: SendMessageRequest,
     context: HandlerContext,
   ): Promise<ChatMessage> {
     const caller = callerOf(context);
@@ -46,7 +49,14 @@ export class TurnsController implements ServiceImpl<typeof TurnService> {
     return this.store.once(
       caller,
       async (tx) => {
-        await runOnSession(tx, sessionId, sendMessage(prompt, when));
+        if (wake) await actingSession(tx);
+        await runOnSession(
+          tx,
+          sessionId,
+          checkAgentMessage(prompt, sessionId),
+          ...(wake ? [resumeSession] : []),
+          sendMessage(prompt, when),
+        );
         await storeAttachments(tx, attachments, uploads);
       },
       async (tx) => messageView(tx, await messageRow(tx, sessionId, prompt.id)),

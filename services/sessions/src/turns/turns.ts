@@ -2,6 +2,7 @@ import { create } from '@bufbuild/protobuf';
 import {
   type Caller,
   callerOfStep,
+  type CreateSessionRequest,
   type Prompt,
   PromptSchema,
   Refusal,
@@ -32,8 +33,18 @@ const FORK_NOTE =
   'This session is a fork. The conversation so far took place in the session that it was forked ' +
   'from, which carries on without you. Your files are a copy of its files at that point.';
 
-export function promptBy({ requestId, actor }: Caller, text: string, field: string): Prompt {
-  return create(PromptSchema, { id: requestId, text: checkedText(text, field), author: actor });
+export function promptBy({ requestId, actor, hop }: Caller, text: string, field: string): Prompt {
+  return create(PromptSchema, {
+    id: requestId,
+    text: checkedText(text, field),
+    author: actor,
+    hop,
+  });
+}
+
+/** The prompt that comes with a new session or fork. */
+export function openingBy(caller: Caller, text: string): Prompt {
+  return { ...promptBy(callerOfStep(caller, 'prompt'), text, 'prompt'), opening: true };
 }
 
 /** A paused queue holds what waits behind a turn, and not what is sent when no turn is going on. */
@@ -51,10 +62,12 @@ export function sendMessage(prompt: Prompt, when: When): SessionCommand {
   });
 }
 
-/** The prompt that comes with a new session or fork, if one does. */
-export function firstMessage(caller: Caller, text: string | undefined): SessionCommand {
-  if (text === undefined) return () => [];
-  return sendMessage(promptBy(callerOfStep(caller, 'prompt'), text, 'prompt'), When.NOW);
+export function firstMessage(
+  caller: Caller,
+  { prompt, stopAfter }: CreateSessionRequest,
+): SessionCommand {
+  if (prompt === undefined) return () => [];
+  return sendMessage({ ...openingBy(caller, prompt), thenStop: stopAfter }, When.NOW);
 }
 
 export function startNextTurn(afterEntry: number): SessionCommand {

@@ -25,7 +25,6 @@ import {
   Layers,
   type Stacked,
 } from '@sessionboxer/layers';
-import { collectBuffersCheaply } from '@sessionboxer/link';
 import { CONFIG, type Logger, LOGGER, Readiness } from '@sessionboxer/service-kit';
 import { z } from 'zod';
 import type { SnapshotsConfig } from '../config.js';
@@ -81,7 +80,6 @@ export class Images implements OnModuleInit, OnApplicationShutdown {
   }
 
   onModuleInit(): void {
-    collectBuffersCheaply();
     this.warmUp = this.layers
       .prove()
       .catch((err: unknown) => this.logger.warn({ err }, 'Could not prove the host yet'));

@@ -18,7 +18,9 @@ export const DEFAULT_SETTINGS: Settings = create(SettingsSchema, {
   snapshotKeep: 10,
   agentTools: AgentTools.ALL,
   agentCreate: AgentCreate.ASK,
+  agentFork: AgentCreate.ALLOW,
   agentSessionCap: 10,
+  agentSessionsPerHour: 60,
 });
 
 export function changeSettings(change: SettingsChange): TenantCommand {
@@ -30,6 +32,8 @@ export function changeSettings(change: SettingsChange): TenantCommand {
       agentTools: change.agentTools ?? before.agentTools,
       agentCreate: change.agentCreate ?? before.agentCreate,
       agentSessionCap: change.agentSessionCap ?? before.agentSessionCap,
+      agentFork: change.agentFork ?? before.agentFork,
+      agentSessionsPerHour: change.agentSessionsPerHour ?? before.agentSessionsPerHour,
       instructions: change.instructions ?? before.instructions,
       allowedHosts: change.allowedHosts
         ? { patterns: checkedHostPatterns(change.allowedHosts.patterns) }

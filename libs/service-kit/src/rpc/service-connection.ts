@@ -1,0 +1,78 @@
+import { ConnectError, type Transport } from '@connectrpc/connect';
+import { createGrpcTransport, Http2SessionManager } from '@connectrpc/connect-node';
+import { z } from 'zod';
+import type { Replicas } from '../config/common-config.js';
+import { formatHostPort, type HostPort } from '../config/settings.js';
+import { fromRpcError } from './errors.js';
+import { CONNECTION_MEMORY_MB, translating } from './rpc-server.js';
+
+/** The one failure which proves that the call was never received. */
+const neverConnected = z.object({ cause: z.object({ code: z.literal('ECONNREFUSED') }) });
+
+/**
+ * Calls a service's replicas in turn, and passes over one that is not listening. It turns errors
+ * into refusals itself: what an interceptor throws, the client would wrap in a ConnectError again.
+ */
+export class ServiceConnection implements Transport {
+  private readonly sessions: Http2SessionManager[] = [];
+  private readonly transports: Transport[];
+  private calls = 0;
+
+  constructor(
+    private readonly service: string,
+    replicas: Replicas,
+    token: string,
+  ) {
+    this.transports = replicas.map((address) => this.transportTo(address, token));
+  }
+
+  readonly unary: Transport['unary'] = (...call) => this.inTurn((it) => it.unary(...call));
+
+  readonly stream: Transport['stream'] = async (...call) => {
+    const response = await this.inTurn((it) => it.stream(...call));
+    return { ...response, message: translating(response.message, (it) => this.translate(it)) };
+  };
+
+  close(): void {
+    for (const session of this.sessions) session.abort();
+  }
+
+  private async inTurn<T>(call: (transport: Transport) => Promise<T>): Promise<T> {
+    const first = this.calls++ % this.transports.length;
+    let failure: unknown;
+    for (const transport of [...this.transports.slice(first), ...this.transports.slice(0, first)]) {
+      try {
+        return await call(transport);
+      } catch (error) {
+        failure = error;
+        if (!neverConnected.safeParse(error).success) break;
+      }
+    }
+    throw this.translate(failure);
+  }
+
+  private translate(error: unknown): Error {
+    return fromRpcError(ConnectError.from(error), this.service);
+  }
+
+  private transportTo(address: HostPort, token: string): Transport {
+    const baseUrl = `http://${formatHostPort(address)}`;
+    const sessionManager = new Http2SessionManager(
+      baseUrl,
+      { pingIntervalMs: 30_000 },
+      { maxSessionMemory: CONNECTION_MEMORY_MB },
+    );
+    this.sessions.push(sessionManager);
+    return createGrpcTransport({
+      baseUrl,
+      sessionManager,
+      acceptCompression: [],
+      interceptors: [
+        (next) => (request) => {
+          request.header.set('authorization', `Bearer ${token}`);
+          return next(request);
+        },
+      ],
+    });
+  }
+}

@@ -1,0 +1,40 @@
+import { Injectable } from '@nestjs/common';
+import {
+  present,
+  SessionChangedSchema,
+  SessionDeletedSchema,
+  SessionHaltedSchema,
+} from '@sessionboxer/contracts';
+import { Inbox, type Transaction } from '@sessionboxer/event-store';
+import { eraseNotifications } from './notifications/notifications.js';
+import { changePlan, deleteSchedule, followPolicy } from './schedules/commands.js';
+import { runOnSchedule } from './schedules/run-on-schedule.js';
+import { type ScheduleCommand, told } from './schedules/schedule.js';
+import { scheduleRows } from './schedules/schedules.projection.js';
+
+/** What a change of a session means for its schedules and notifications. */
+@Injectable()
+export class SessionNews {
+  constructor(inbox: Inbox) {
+    inbox.on(SessionChangedSchema, (tx, ownerId, { profile }) =>
+      runOnEach(tx, { ownerId }, followPolicy(present(profile, 'profile'), Date.now())),
+    );
+    inbox.on(SessionHaltedSchema, (tx, ownerId) =>
+      runOnEach(tx, { ownerId }, changePlan({ paused: true }, Date.now())),
+    );
+    inbox.on(SessionDeletedSchema, async (tx, id) => {
+      await runOnEach(tx, { ownerId: id }, deleteSchedule);
+      await runOnEach(tx, { targetId: id }, deleteSchedule);
+      await eraseNotifications(tx, id);
+    });
+  }
+}
+
+async function runOnEach(
+  tx: Transaction,
+  which: { ownerId: string } | { targetId: string },
+  command: ScheduleCommand,
+): Promise<void> {
+  for (const { id } of await tx.manager.findBy(scheduleRows, { tenantId: tx.tenantId, ...which }))
+    await runOnSchedule(tx, id, told(command));
+}

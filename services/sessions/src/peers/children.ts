@@ -1,0 +1,13 @@
+import { AgentCreate, type Caller, narrower, present, type Profile } from '@sessionboxer/contracts';
+
+/** A new session's profile, no wider than that of the session whose agent makes it, if one does. */
+export function asChildOf(parent: Profile | undefined, profile: Profile, caller: Caller): Profile {
+  const own = { ...profile, firstHop: caller.hop, ancestors: [] };
+  if (!parent) return own;
+  return {
+    ...own,
+    ancestors: [...parent.ancestors, present(caller.actor?.sessionId, 'parent')],
+    agentTools: narrower(parent.agentTools, profile.agentTools),
+    agentCreate: parent.agentCreate === AgentCreate.ALLOW ? profile.agentCreate : AgentCreate.ASK,
+  };
+}
