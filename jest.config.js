@@ -6,6 +6,8 @@ const shared = {
   testEnvironment: 'node',
   testEnvironmentOptions: { customExportConditions: ['source', 'node'] },
   transform: { '\\.ts$': ['@swc/jest', { ...swc, swcrc: false }] },
+  // It has a `source` export too, as our own packages do.
+  transformIgnorePatterns: ['/node_modules/(?!eventsource-parser/)'],
   extensionsToTreatAsEsm: ['.ts'],
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
   modulePathIgnorePatterns: ['<rootDir>/\\.nx/', '<rootDir>/\\.cache/'],

@@ -1,5 +1,6 @@
 import { AGENT_LIMITS, messageOf, Refusal } from '@sessionboxer/contracts';
 import { type CronExpression, CronExpressionParser } from 'cron-parser';
+import { WallClock } from './wall-clock.js';
 
 export interface Timing {
   readonly cron: string;
@@ -29,12 +30,24 @@ export function checkedTiming(given: Timing, nowMs: number): Timing {
   return timing;
 }
 
-export function nextAfter(timing: Timing, ms: number): number {
-  return parse(timing, ms).next().getTime();
+/**
+ * The parser only walks the wall clock, since it loses its way where clocks change by half an hour.
+ * Near a change the wall's order is not time's, so all that could come sooner is looked at.
+ */
+export function nextAfter({ cron, timezone }: Timing, ms: number): number {
+  const clock = new WallClock(timezone);
+  const times = parse(cron, ms + Math.min(...clock.offsetsAround(ms)));
+  const isHourly = new Set(times.fields.hour.values).size === 24;
+  for (let next = Infinity; ; ) {
+    const wallMs = times.next().getTime();
+    const instants = clock.instantsOf(wallMs).slice(0, isHourly ? 2 : 1);
+    next = Math.min(next, ...instants.filter((instant) => instant > ms));
+    if (wallMs - Math.max(...clock.offsetsAround(wallMs)) >= next) return next;
+  }
 }
 
 export function refuseIfTooOften(timing: Timing, nowMs: number): void {
-  const { hour, minute } = parse(timing, nowMs).fields;
+  const { hour, minute } = parse(timing.cron, nowMs).fields;
   const ofDay = hour.values.flatMap((h) => minute.values.map((m) => h * 60 + m));
   const following = [...ofDay.slice(1), (ofDay[0] ?? 0) + 24 * 60];
   const least = AGENT_LIMITS.scheduleMinutes;
@@ -46,8 +59,8 @@ export function refuseIfTooOften(timing: Timing, nowMs: number): void {
   }
 }
 
-function parse({ cron, timezone }: Timing, ms: number): CronExpression {
-  return CronExpressionParser.parse(cron, { tz: timezone, currentDate: new Date(ms) });
+function parse(cron: string, wallMs: number): CronExpression {
+  return CronExpressionParser.parse(cron, { tz: 'UTC', currentDate: new Date(wallMs) });
 }
 
 function checkedZone(name: string): string {

@@ -16,7 +16,7 @@ describe('the user guide', () => {
     ['my context is full, can another agent take over?', 'Handing off'],
     ['I want to try three approaches and compare them', 'Trying several things'],
     ['how do I run npm install automatically after cloning?', 'Set-up scripts'],
-    ['how do I get the changes out as a patch?', 'Downloads'],
+    ['how do I get the changes out as a patch?', 'Downloading files and patches'],
     ['can the agent push to my private repository?', 'GitHub'],
     ['how do I restrict which websites the box can reach?', 'The allow-list'],
     ['what happens when I hit my usage limit?', 'Refusals and usage limits'],

@@ -38,7 +38,7 @@ const send = (author, fields = {}) => {
 const endTurn = (state) =>
   run(
     turnEnded(
-      { messageId: state.turn?.messageId, outcome: TurnOutcome.DONE, reachedAgent: true },
+      { messageId: state.turn?.messageId ?? 'none', outcome: TurnOutcome.DONE, reachedAgent: true },
       'snapshot',
     ),
   )(state);
