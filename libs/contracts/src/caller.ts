@@ -41,6 +41,9 @@ export function agentIdOf(actor: Actor | undefined): string | undefined {
 
 /** An author who is no person, as the chat and the agent are told. */
 export function describeAuthor({ kind, name, sessionId }: Actor): string {
-  if (kind === ActorKind.SCHEDULE) return `the schedule '${name}'`;
+  if (kind === ActorKind.SCHEDULE) {
+    const maker = sessionId === undefined ? '' : `, made by the Agent of Session ${sessionId}`;
+    return `the schedule '${name}'${maker}`;
+  }
   return sessionId === undefined ? `${name}, outside any box` : `Session ${name} (its Agent)`;
 }

@@ -5,6 +5,7 @@ import { type EntitySchema, type FindOptionsWhere, LessThanOrEqual } from 'typeo
 import type { Logger } from './logging.js';
 
 const INTERVAL_MS = 2_000;
+const AT_ONCE = 4;
 
 export interface DueRow {
   tenantId: string;
@@ -45,12 +46,16 @@ export abstract class Sweep implements OnModuleInit, OnModuleDestroy {
         order: { dueAt: 'ASC' },
       }),
     );
-    for (const { tenantId, id } of due) {
-      // It stays due, and holds up no other.
-      await this.attend(newCaller(tenantId), id).catch((err: unknown) =>
-        this.logger.warn({ err, id }, 'Could not attend to a deadline'),
-      );
-    }
+    const remaining = due.values();
+    const work = async (): Promise<void> => {
+      for (const { tenantId, id } of remaining) {
+        // It stays due, and holds up no other.
+        await this.attend(newCaller(tenantId), id).catch((err: unknown) =>
+          this.logger.warn({ err, id }, 'Could not attend to a deadline'),
+        );
+      }
+    };
+    await Promise.all(Array.from({ length: AT_ONCE }, work));
   }
 
   protected abstract attend(caller: Caller, id: string): Promise<unknown>;

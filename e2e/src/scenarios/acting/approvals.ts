@@ -2,6 +2,8 @@ import { beforeAll, describe, expect, it } from '@jest/globals';
 import { eventually } from '@sessionboxer/testing';
 import { named, resultIn, tool, use } from '../../client/tools.js';
 import { ofKind } from '../../client/transcript.js';
+import { madeUpSecret, STARS } from '../../harness/made-up-secrets.js';
+import { callBetweenTurns } from '../../harness/mcp-shim.js';
 import { git, stack, tenant } from '../fixtures.js';
 
 describe('a card', () => {
@@ -88,5 +90,23 @@ describe('a card', () => {
       { status: 'allowed' },
     ]);
     expect(await tenant.sessions()).toHaveLength(2);
+  });
+
+  it('for a fork shows its document, with no secret in it', async () => {
+    const value = madeUpSecret();
+    await tenant.api.call('PUT', '/v1/variables/DEPLOY_KEY', { value });
+    await tenant.changeSettings({ agentFork: 'ask' });
+    const parent = await tenant.start();
+
+    const fork = { conversation: 'handoff', document: `The key is ${value}.` };
+    await callBetweenTurns(parent, [['session_fork', fork]]);
+
+    const [card] = await tenant.approvals();
+    expect(card).toMatchObject({
+      kind: 'session_fork',
+      request: { document: `The key is ${STARS}.` },
+    });
+    const child = named(tenant, (await tenant.answer(card?.id ?? '', 'allow')).result);
+    expect(await child.view()).toMatchObject({ forkedFrom: { sessionId: parent.id } });
   });
 });

@@ -107,7 +107,14 @@ describe('a message between agents', () => {
     );
     expect(await markersOf(a)).toEqual(['sent a message to B']);
 
+    await b.setQueue('pause');
+    await use(a, 'session_message', { id: b.id, text: 'Held.', when: 'queue' });
+    expect(resultIn(await a.ask(wait))).toMatchObject({
+      still_running: false,
+      error: expect.stringContaining('paused'),
+    });
+
     await b.stop();
-    expect(await a.ask(send('Are you there?'))).toMatch(/^error: .*stopped/);
+    expect(await (await tenant.start()).ask(send('Are you there?'))).toMatch(/^error: .*stopped/);
   });
 });

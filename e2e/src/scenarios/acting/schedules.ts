@@ -79,7 +79,7 @@ describe('a schedule', () => {
       createdBy: { kind: 'schedule', sessionId: owner.id },
     });
     expect(outline(await child.transcript())).toEqual([
-      "marker: child of the schedule 'Nightly'",
+      `marker: child of the schedule 'Nightly', made by the Agent of Session ${owner.id}`,
       'message: $ echo ran',
       'text: ran',
       'turn_end: done',

@@ -31,7 +31,11 @@ export const approvalView = z
     sessionId: z.string().describe('The session whose agent asks.'),
     kind: kinds.word,
     summary: z.string(),
-    request: z.object({ prompt: z.string(), repos: z.array(repositoryView) }),
+    request: z.object({
+      prompt: z.string(),
+      repos: z.array(repositoryView),
+      document: z.string().optional().describe('Of a fork by handoff.'),
+    }),
     status: approvalStatuses.word,
     expiresAt: timeView,
     decidedBy: authorView.nullable(),
@@ -43,13 +47,23 @@ export const approvalView = z
 export type ApprovalView = z.output<typeof approvalView>;
 
 export function presentApproval(approval: Approval): ApprovalView {
-  const { id, sessionId, summary, prompt, repos, decidedBy, result, error = null } = approval;
+  const {
+    id,
+    sessionId,
+    summary,
+    prompt,
+    repos,
+    document,
+    decidedBy,
+    result,
+    error = null,
+  } = approval;
   return {
     id,
     sessionId,
     kind: kinds.of(approval.kind),
     summary,
-    request: { prompt, repos: repos.map(presentRepository) },
+    request: { prompt, repos: repos.map(presentRepository), document },
     status: approvalStatuses.of(approval.status),
     expiresAt: presentTime(approval.expiresAt),
     decidedBy: decidedBy ? presentAuthor(decidedBy) : null,

@@ -21,7 +21,10 @@ export const sessionWait = defineCrossSessionTool({
     still_running: z.boolean(),
     status,
     lastReply: z.string().nullable().describe(`Cut at ${REPLY_LENGTH} characters.`),
-    error: z.string().optional().describe('Why the turn or the session failed.'),
+    error: z
+      .string()
+      .optional()
+      .describe('Why the turn or the session failed, or what holds the turn up.'),
   }),
   async run({ id, timeout_s }, context) {
     const { id: sessionId } = await findSession(id, context);

@@ -28,7 +28,10 @@ export async function cardFor(
   });
 }
 
-type Description = Pick<Approval, 'kind' | 'summary' | 'repos'> & { prompt?: string };
+type Description = Pick<Approval, 'kind' | 'summary' | 'repos'> & {
+  prompt?: string;
+  document?: string;
+};
 
 async function describe(
   services: Services,
@@ -42,12 +45,14 @@ async function describe(
       return { kind: ApprovalKind.SESSION_CREATE, summary, prompt: kind.value.prompt, repos };
     }
     case 'fork': {
-      const { title, prompt } = present(kind.value.fork, 'fork');
-      const summary = `fork its Session${title === undefined ? '' : ` as '${title}'`}`;
+      const { title, agent, prompt, document } = present(kind.value.fork, 'fork');
+      const named = title === undefined ? '' : ` as '${title}'`;
+      const summary = `fork its Session${named}${agent === undefined ? '' : `, for ${agent}`}`;
       return {
         kind: ApprovalKind.SESSION_FORK,
         summary,
         prompt,
+        document,
         repos: speaker?.profile?.repos ?? [],
       };
     }

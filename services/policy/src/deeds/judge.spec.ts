@@ -44,14 +44,17 @@ const DEEDS = {
   'schedule new sessions': scheduling(CREATE),
 };
 
-function verdictOn(kind, { actor = SELF, hop = 0, callerHop = 0, settings = {}, ...own } = {}) {
+function verdictOn(
+  kind,
+  { actor = SELF, hop = 0, callerHop = 0, halted = false, settings = {}, ...own } = {},
+) {
   const profile = {
     title: 'Mine',
     agentTools: AgentTools.ALL,
     agentCreate: AgentCreate.ALLOW,
     ...own,
   };
-  const speaker = actor.sessionId && create(SessionSchema, { id: 'me', hop, profile });
+  const speaker = actor.sessionId && create(SessionSchema, { id: 'me', hop, halted, profile });
   const deed = create(DeedSchema, { kind });
   const id = targetOf(deed);
   const target = id === 'me' ? speaker : id && create(SessionSchema, { id, profile: OTHERS[id] });
@@ -103,6 +106,7 @@ describe('a deed', () => {
         outcomeOf(deed, { hop: 4 }),
       ]).toEqual(expected);
       expect(outcomeOf(deed, { agentTools: AgentTools.OFF })).toBe(NARROW);
+      expect(outcomeOf(deed, { halted: true })).toBe('session_halted');
     },
   );
 

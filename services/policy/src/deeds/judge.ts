@@ -49,6 +49,11 @@ export function targetOf({ kind }: Deed): string | undefined {
 /** Throws the refusal. Whether there is a place for the deed is not decided here. */
 export function judge(facts: Case): Verdict {
   const { caller, deed, speaker, target } = facts;
+  if (speaker?.halted) {
+    const message =
+      'A person has stopped this session and its tree. It acts on no session until a person resumes it.';
+    throw new Refusal('conflict', 'session_halted', message);
+  }
   const needs = concernsOnlyItself(facts) ? AgentTools.SESSION : AgentTools.ALL;
   const policy = speaker?.profile?.agentTools ?? AgentTools.ALL;
   if (!covers(policy, needs)) {

@@ -11,12 +11,12 @@ import {
 } from '@sessionboxer/contracts';
 import { given, typesOf } from '@sessionboxer/testing';
 import * as fc from 'fast-check';
-import { boxStarted, createSession } from '../lifecycle/lifecycle.js';
+import { boxStarted, createSession, haltSession } from '../lifecycle/lifecycle.js';
 import { dropQueued, pauseQueue, resumeQueue } from '../queue/queue.js';
 import { withConsequences } from '../session/run-on-session.js';
 import { session } from '../session/session.js';
 import { sendMessage, turnEnded } from '../turns/turns.js';
-import { checkAgentMessage } from './agent-limits.js';
+import { checkAgentMessage, dropHeldRun, wakeBy } from './agent-limits.js';
 import { asChildOf } from './children.js';
 
 const PERSON = { kind: ActorKind.USER, userId: 'owner' };
@@ -31,6 +31,7 @@ const run = (...commands) => withConsequences(0, ...commands);
 const send = (author, fields = {}) => {
   const prompt = create(PromptSchema, { id: `m${++sent}`, author, ...fields });
   return run(
+    dropHeldRun(prompt),
     checkAgentMessage(prompt, 'me'),
     sendMessage(prompt, author === SELF ? When.QUEUE : When.NOW),
   );
@@ -72,6 +73,28 @@ describe('messages from agents', () => {
     const busy = idle().after(send(OWN_SCHEDULE), send({ ...OWN_SCHEDULE, scheduleId: 'another' }));
 
     expect(() => busy.when(send(OWN_SCHEDULE))).toThrow(refusal('message_in_flight'));
+  });
+
+  it("from a schedule replace the last run's, if a pause holds that", () => {
+    const held = idle().after(
+      send(PERSON),
+      send(OWN_SCHEDULE),
+      send(PEER),
+      run(pauseQueue),
+      endTurn,
+    );
+
+    const { turn, queue } = held.after(send(OWN_SCHEDULE, { id: 'next run' })).state;
+
+    expect(turn.messageId).toBe('next run');
+    expect(queue).toMatchObject([{ prompt: { author: PEER } }]);
+  });
+
+  it('wake no session of a tree that a person has stopped', () => {
+    const halted = idle().after(run(haltSession));
+
+    expect(() => halted.when(wakeBy(PEERS_SCHEDULE))).toThrow(refusal('session_halted'));
+    expect(typesOf(halted.when(wakeBy({ kind: ActorKind.SCHEDULE })))).toEqual(['SessionResumed']);
   });
 
   it('leave room in the queue for people', () => {
@@ -141,10 +164,11 @@ describe('a session', () => {
     expect(most).toBe(20);
   });
 
-  it('stops after the turn that it was made for, unless more is queued', () => {
+  it('stops after the turn that it was made for, unless a person has taken it over', () => {
     const running = idle().after(send(OWN_SCHEDULE, { thenStop: true }));
 
     expect(running.after(endTurn).state.box).toBe('stopping');
+    expect(running.after(send(SELF), endTurn, endTurn).state.box).toBe('stopping');
     expect(running.after(send(PERSON), endTurn, endTurn).state.box).toBe('up');
   });
 });

@@ -5,11 +5,13 @@ import {
   ActorKind,
   AGENT_LIMITS,
   agentIdOf,
+  MessageDroppedSchema,
   type Prompt,
   QueuePausedSchema,
   Refusal,
 } from '@sessionboxer/contracts';
-import { nextToPlay } from '../queue/queue.js';
+import { resumeSession } from '../lifecycle/lifecycle.js';
+import { isHeld, nextToPlay } from '../queue/queue.js';
 import { asked, type SessionCommand } from '../session/session.js';
 
 export function checkAgentMessage({ author }: Prompt, sessionId: string): SessionCommand {
@@ -32,6 +34,23 @@ export function checkAgentMessage({ author }: Prompt, sessionId: string): Sessio
     }
     return [];
   });
+}
+
+/** A run takes the place of the last one's message that a pause holds, or no later run would play. */
+export function dropHeldRun({ author }: Prompt): SessionCommand {
+  return (state) =>
+    state.queue
+      .filter((queued) => author?.scheduleId !== undefined && isHeld(state, queued))
+      .filter(({ prompt }) => prompt.author?.scheduleId === author?.scheduleId)
+      .map(({ prompt }) => create(MessageDroppedSchema, { messageId: prompt.id }));
+}
+
+export function wakeBy(actor: Actor | undefined): SessionCommand {
+  return (state) => {
+    if (!state.sway.halted || agentIdOf(actor) === undefined) return resumeSession(state);
+    const message = 'A person has stopped that session and its tree. Only a person can resume it.';
+    throw new Refusal('conflict', 'session_halted', message);
+  };
 }
 
 export const pauseRunaway: SessionCommand = (state) => {

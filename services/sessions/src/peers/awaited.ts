@@ -1,15 +1,20 @@
 import { agentIdOf, type GetReplyRequest } from '@sessionboxer/contracts';
 import type { Transaction } from '@sessionboxer/event-store';
 import { IsNull, Not } from 'typeorm';
-import { nextToPlay } from '../queue/queue.js';
+import { isHeld, nextToPlay } from '../queue/queue.js';
 import { sessionRow } from '../session/session-views.js';
 import { session } from '../session/session.js';
 import { type MessageRow, messageRows } from '../turns/messages.projection.js';
+
+const HELD =
+  "Your message waits in that session's queue, which is paused. It plays when the queue is resumed.";
 
 export interface Awaited {
   readonly stillRunning: boolean;
   /** The message whose reply is meant, once that is complete. */
   readonly ended?: MessageRow;
+  /** Why waiting longer will not bring the reply. */
+  readonly hindrance?: string;
 }
 
 /** A wait is about the caller's own latest message. Without one, it is about the whole session. */
@@ -21,14 +26,19 @@ export async function awaitedIn(
   const { alive } = await sessionRow(tx, sessionId);
   const senderId = toCaller ? agentIdOf(tx.caller.actor) : undefined;
   const own =
-    senderId &&
-    (await manager.findOne(messageRows, {
-      where: { tenantId, sessionId, senderId },
-      order: { sentAt: 'DESC' },
-    }));
-  if (own) return own.ending ? { stillRunning: false, ended: own } : { stillRunning: alive };
+    senderId === undefined
+      ? null
+      : await manager.findOne(messageRows, {
+          where: { tenantId, sessionId, senderId },
+          order: { sentAt: 'DESC' },
+        });
+  if (own?.ending) return { stillRunning: false, ended: own };
 
   const state = await tx.load(session, sessionId);
+  if (own) {
+    const waits = state.queue.some((it) => it.prompt.id === own.id && isHeld(state, it));
+    return waits ? { stillRunning: false, hindrance: HELD } : { stillRunning: alive };
+  }
   const isBusy = state.box !== 'up' || state.turn !== undefined || nextToPlay(state) !== undefined;
   const last = await manager.findOne(messageRows, {
     where: { tenantId, sessionId, afterEntry: Not(IsNull()), ending: Not(IsNull()) },

@@ -74,13 +74,13 @@ export class PeersController implements ServiceImpl<typeof PeerService> {
       timeoutMs: request.waitMs,
       signal: this.rpc.patience(context),
       read: async (tx) => {
-        const { stillRunning, ended } = await awaitedIn(tx, request);
+        const { stillRunning, ended, hindrance } = await awaitedIn(tx, request);
         const message = ended && (await messageView(tx, ended, request.maxLength));
         return create(ReplySchema, {
           session: await this.views.get(tx, request.sessionId),
           stillRunning,
           text: message?.reply?.toWellFormed(),
-          error: message?.error,
+          error: message?.error ?? hindrance,
         });
       },
       until: ({ stillRunning }) => !stillRunning,

@@ -41,12 +41,13 @@ export function swayAfter(event: SessionEvent, sway: Sway): Sway {
 
 /** Another agent's turn does not end the row, or two agents could keep each other going for ever. */
 function swayInTurn({ author, hop, opening, thenStop }: Prompt, sway: Sway): Sway {
-  const before = agentIdOf(author) === undefined ? 0 : sway.selfQueuedTurns;
+  const isAgents = agentIdOf(author) !== undefined;
+  const before = isAgents ? sway.selfQueuedTurns : 0;
   return {
     ...sway,
     hop,
     selfQueuedTurns: before + (author?.kind === ActorKind.SELF ? 1 : 0),
     answering: opening ? undefined : author,
-    stopsAfterTurn: thenStop,
+    stopsAfterTurn: thenStop || (sway.stopsAfterTurn && isAgents),
   };
 }

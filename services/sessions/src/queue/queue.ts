@@ -78,8 +78,12 @@ export const resumeQueue: SessionCommand = asked(({ paused }) =>
   paused ? [create(QueueResumedSchema, { byPerson: true })] : [],
 );
 
-export function nextToPlay({ queue, paused }: SessionState): Prompt | undefined {
-  return queue.find((queued) => !paused || queued.skipsPause)?.prompt;
+export function nextToPlay(state: SessionState): Prompt | undefined {
+  return state.queue.find((queued) => !isHeld(state, queued))?.prompt;
+}
+
+export function isHeld({ paused }: SessionState, queued: { skipsPause: boolean }): boolean {
+  return paused && !queued.skipsPause;
 }
 
 export function checkedText(text: string, field: string): string {

@@ -84,6 +84,7 @@ function viewOf(id: string, state: SessionState): Session {
     error: isReplacing(state) ? undefined : state.error,
     queueLength: state.queue.length,
     hop: state.sway.hop,
+    halted: state.sway.halted,
     boxBytes: state.boxBytes,
     snapshotBytes: state.snapshots.bytes,
     snapshotCount: state.snapshots.count,

@@ -16,8 +16,7 @@ import { EventStore, Inbox } from '@sessionboxer/event-store';
 import { callerOf, RpcServer } from '@sessionboxer/service-kit';
 import { storeAttachments } from '../attachments/attachment-store.js';
 import { attachmentsOf } from '../attachments/attachments.js';
-import { resumeSession } from '../lifecycle/lifecycle.js';
-import { checkAgentMessage } from '../peers/agent-limits.js';
+import { checkAgentMessage, dropHeldRun, wakeBy } from '../peers/agent-limits.js';
 import { actingSession } from '../peers/tree.js';
 import { runOnSession } from '../session/run-on-session.js';
 import { SessionViews } from '../session/session-views.js';
@@ -53,8 +52,9 @@ export class TurnsController implements ServiceImpl<typeof TurnService> {
         await runOnSession(
           tx,
           sessionId,
+          dropHeldRun(prompt),
           checkAgentMessage(prompt, sessionId),
-          ...(wake ? [resumeSession] : []),
+          ...(wake ? [wakeBy(caller.actor)] : []),
           sendMessage(prompt, when),
         );
         await storeAttachments(tx, attachments, uploads);
