@@ -84,7 +84,11 @@ export const approval = z.object({
   sessionId: z.string(),
   kind: z.string(),
   summary: z.string(),
-  request: z.object({ prompt: z.string(), repos: z.array(z.object({ url: z.string() })) }),
+  request: z.object({
+    prompt: z.string(),
+    repos: z.array(z.object({ url: z.string() })),
+    document: z.string().optional(),
+  }),
   status: z.enum(['pending', 'allowed', 'denied', 'expired']),
   expiresAt: time,
   decidedBy: author.nullable(),

@@ -1,5 +1,4 @@
 import { create } from '@bufbuild/protobuf';
-import type { CallOptions } from '@connectrpc/connect';
 import {
   AgentCreate,
   agentIdOf,
@@ -14,6 +13,10 @@ import {
   SessionStatus,
 } from '@sessionboxer/contracts';
 import { callerOf } from '@sessionboxer/service-kit';
+
+interface CallOptions {
+  readonly headers: Record<string, string>;
+}
 
 /** Where the next command breaks off: before it has had its effect, or after. */
 export type Fault = 'lost request' | 'lost answer' | 'crash before' | 'crash after' | 'refusal';
