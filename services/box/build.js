@@ -2,7 +2,7 @@ import { build } from 'esbuild';
 
 await build({
   absWorkingDir: import.meta.dirname,
-  entryPoints: ['daemon', 'bridge', 'download', 'mcp-shim', 'mcp-over-http', 'shell-agent'].map(
+  entryPoints: ['daemon', 'download', 'mcp-shim', 'mcp-over-http', 'shell-agent'].map(
     (name) => `src/bin/${name}.ts`,
   ),
   outdir: 'dist',

@@ -4,8 +4,6 @@ export const KIT_ROOT = '/opt/sessionboxer';
 export const KIT = {
   node: `${KIT_ROOT}/node/bin/node`,
   daemon: `${KIT_ROOT}/box/daemon.mjs`,
-  /** Run by `docker exec`: joins its standard streams to the daemon's link socket. */
-  bridge: `${KIT_ROOT}/box/bridge.mjs`,
   mcpShim: `${KIT_ROOT}/box/mcp-shim.mjs`,
   /** Makes an MCP server that speaks HTTP look like one that speaks stdio. */
   mcpOverHttp: `${KIT_ROOT}/box/mcp-over-http.mjs`,
@@ -19,6 +17,13 @@ export const KIT = {
 
 /** A tmpfs, so that no snapshot holds the daemon's sockets. */
 export const RUN_DIR = '/run/sessionboxer';
+/** With a process id, a file in `RUN_DIR`. Only root can make one, and whoever does gives orders. */
+export const DIAL_PREFIX = 'dial-';
+/**
+ * Run by `docker exec`. It names itself and stops, and the daemon takes over its standard streams.
+ * A program that relayed them would cost a start, its memory and a copy of every byte.
+ */
+export const DIAL_COMMAND = ['/bin/sh', '-c', `: > ${RUN_DIR}/${DIAL_PREFIX}$$; kill -STOP $$`];
 /** Where `gh` sends its requests, in plain HTTP. */
 export const GITHUB_SOCKET = `${RUN_DIR}/github.sock`;
 export const WORKSPACE = '/workspace';

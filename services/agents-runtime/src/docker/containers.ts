@@ -13,7 +13,7 @@ import {
   unless,
   withDeadline,
 } from '@sessionboxer/docker';
-import { KIT, RUN_DIR } from '@sessionboxer/link';
+import { DIAL_COMMAND, KIT, RUN_DIR } from '@sessionboxer/link';
 import { CONFIG } from '@sessionboxer/service-kit';
 import { z } from 'zod';
 import type { RuntimeConfig } from '../config.js';
@@ -111,7 +111,7 @@ export class Containers {
   }
 
   dialDaemon(id: ContainerId): Promise<Duplex> {
-    return execStream(this.of(id), [KIT.node, KIT.bridge]);
+    return execStream(this.of(id), DIAL_COMMAND);
   }
 
   /** Gives the frames of the download. Closing the stream ends the program. */

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { chmodSync, mkdirSync, rmSync } from 'node:fs';
-import { createServer, type ListenOptions, type Server } from 'node:net';
+import type { ListenOptions, Server } from 'node:net';
 
 import {
   collectBuffersCheaply,
@@ -13,12 +13,13 @@ import {
   RUN_DIR,
 } from '@sessionboxer/link';
 
+import { answerDials } from '../link/dials.js';
 import { downloadAttachment } from '../link/download-attachment.js';
 import { Journal } from '../link/journal.js';
 import { Link } from '../link/link.js';
 import { createTunnel } from '../link/tunnel.js';
 import { McpRelay } from '../mcp/relay.js';
-import { LINK_SOCKET, MCP_SOCKET } from '../system/sockets.js';
+import { MCP_SOCKET } from '../system/sockets.js';
 import { Box } from '../turns/box.js';
 import { prepareAgentFolders } from '../workspace/agent-user.js';
 
@@ -32,10 +33,10 @@ async function listen(server: Server, options: ListenOptions): Promise<void> {
   server.on('error', (error) => console.error(`A connection was not accepted: ${error.message}`));
 }
 
-async function listenOnSocket(server: Server, path: string, mode: number): Promise<void> {
+async function listenOnSocket(server: Server, path: string): Promise<void> {
   rmSync(path, { force: true });
   await listen(server, { path });
-  chmodSync(path, mode);
+  chmodSync(path, 0o666);
 }
 
 collectBuffersCheaply();
@@ -54,11 +55,10 @@ const proxy = createTunnel(link, LINK_ROUTES.proxy, PROXY_STREAMS);
 const model = createTunnel(link, LINK_ROUTES.model, MODEL_STREAMS);
 await listen(proxy, { host: DAEMON_HOST, port: PROXY_PORT });
 await listen(model, { host: DAEMON_HOST, port: MODEL_PORT });
-await listenOnSocket(createTunnel(link, LINK_ROUTES.github, GITHUB_STREAMS), GITHUB_SOCKET, 0o666);
-await listenOnSocket(new McpRelay(link, journal).server, MCP_SOCKET, 0o666);
+await listenOnSocket(createTunnel(link, LINK_ROUTES.github, GITHUB_STREAMS), GITHUB_SOCKET);
+await listenOnSocket(new McpRelay(link, journal).server, MCP_SOCKET);
 
 // Last, because orders need all of the above.
-const bridges = createServer((socket) => {
-  void link.adopt(socket).then((reason) => console.error(`A link is over: ${reason}`));
+answerDials((connection) => {
+  void link.adopt(connection).then((reason) => console.error(`A link is over: ${reason}`));
 });
-await listenOnSocket(bridges, LINK_SOCKET, 0o600);

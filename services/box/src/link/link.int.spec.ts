@@ -18,13 +18,13 @@ describe('the link over docker exec', () => {
     expect(counts).toBe('100000000\n100000000\n');
   });
 
-  it('leaves no bridge behind, however a connection ends', async () => {
+  it('leaves no process behind, however a connection ends', async () => {
     const box = await TestBox.ready();
     box.link.drop();
     (await box.connect()).goAway();
     await box.connect();
     await box.connect();
-    const bridges = `$(pgrep -cf '^${KIT.node} ${KIT.bridge}')`;
-    expect(await box.sh(`until [ ${bridges} = 1 ]; do sleep 0.02; done; echo one`)).toBe('one\n');
+    const dials = `$(pgrep -cf '^/bin/sh -c : >')`;
+    expect(await box.sh(`until [ ${dials} = 1 ]; do sleep 0.02; done; echo one`)).toBe('one\n');
   });
 });

@@ -12,9 +12,10 @@ import { FromBoxSchema, type Orders, ToBoxSchema } from '@sessionboxer/contracts
 import { encodeFrame, LINK_ROUTES, MAX_ORDERS_BYTES, readFrames } from '@sessionboxer/link';
 
 import { leaveToClose, messageOf } from '../system/errors.js';
-import { LINK_WINDOW_BYTES } from '../system/sockets.js';
 import type { Journal } from './journal.js';
 
+/** The most data that the runtime may have on its way to the daemon, over all streams. */
+export const LINK_WINDOW_BYTES = 16 * 1024 * 1024;
 const STREAM_WINDOW_BYTES = 2 * 1024 * 1024;
 /** Node refuses new streams above this. The windows keep real use far below it. */
 const SESSION_MEMORY_MB = 1024;

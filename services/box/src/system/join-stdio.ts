@@ -1,6 +1,5 @@
 import { once } from 'node:events';
 import { connect, type Socket } from 'node:net';
-import { PassThrough } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
 
 import { leaveToClose, messageOf } from './errors.js';
@@ -9,9 +8,9 @@ const CONNECT_ATTEMPTS = 1000;
 const CONNECT_INTERVAL_MS = 10;
 
 /** Joins this process's standard streams to a socket of the daemon, until either side closes. */
-export async function joinStdio(path: string, readAheadBytes?: number): Promise<void> {
+export async function joinStdio(path: string): Promise<void> {
   const socket = await connectOnceListening(path);
-  process.stdin.pipe(new PassThrough({ readableHighWaterMark: readAheadBytes })).pipe(socket);
+  process.stdin.pipe(socket);
   socket.pipe(process.stdout);
 
   socket.on('error', leaveToClose);

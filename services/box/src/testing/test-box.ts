@@ -17,7 +17,7 @@ import {
   execStream,
   INSTALLATION_LABEL,
 } from '@sessionboxer/docker';
-import { KIT, KIT_ROOT, RUN_DIR, SESSIONBOXER_MCP } from '@sessionboxer/link';
+import { DIAL_COMMAND, KIT, KIT_ROOT, RUN_DIR, SESSIONBOXER_MCP } from '@sessionboxer/link';
 import * as z from 'zod';
 
 import { type Handlers, RuntimeEnd } from './runtime-end.js';
@@ -95,10 +95,7 @@ export class TestBox {
   }
 
   async connect(): Promise<RuntimeEnd> {
-    const link = new RuntimeEnd(
-      await execStream(this.container, [KIT.node, KIT.bridge]),
-      this.handlers,
-    );
+    const link = new RuntimeEnd(await execStream(this.container, DIAL_COMMAND), this.handlers);
     await link.until(() => link.bootId);
     this.newestLink = link;
     return link;

@@ -172,8 +172,8 @@ describe('the daemon', () => {
     expect((await box.container.inspect()).State.ExitCode).toBe(0);
   });
 
-  it("keeps its link socket from the agent's user", async () => {
+  it("lets the agent's user dial no link", async () => {
     const box = await TestBox.ready();
-    expect(await box.sh('stat -c "%u %a" /run/sessionboxer/link.sock')).toBe('0 600\n');
+    expect((await box.play('$ : > /run/sessionboxer/dial-$$')).text).toContain('Permission denied');
   });
 });
