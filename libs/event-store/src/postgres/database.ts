@@ -1,4 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import { escapeLiteral } from 'pg';
 import type { Logger } from 'pino';
 import { DataSource, type EntitySchema } from 'typeorm';
 import { z } from 'zod';
@@ -80,11 +81,16 @@ export class Database {
   private async attempt<T>(tenant: string, work: (sql: Sql) => Promise<T>): Promise<T> {
     const runner = this.source.createQueryRunner();
     try {
-      return await runner.manager.transaction(async () => {
-        const sql = new Sql(runner);
-        await sql.run('SELECT set_config($1, $2, true)', [TENANT_SETTING, tenant]);
-        return work(sql);
-      });
+      // TypeORM's own start would cost each transaction a second round trip, to name the tenant.
+      await runner.query(`BEGIN; SET LOCAL ${TENANT_SETTING} = ${escapeLiteral(tenant)}`);
+      // So that it starts none within this one.
+      Object.assign(runner, { isTransactionActive: true });
+      const result = await work(new Sql(runner));
+      await runner.query('COMMIT');
+      return result;
+    } catch (error) {
+      await runner.query('ROLLBACK').catch(() => undefined);
+      throw error;
     } finally {
       await runner.release();
     }

@@ -34,8 +34,8 @@ export class SessionViews {
   ) {}
 
   async get(tx: Transaction, id: string): Promise<Session> {
-    const row = await sessionRow(tx, id);
-    return this.complete(row, await childrenOf(tx, [row]));
+    const { row, children } = await familyOf(tx, id);
+    return this.complete(row, children);
   }
 
   /** Those that exist, by id. */
@@ -55,10 +55,7 @@ export class SessionViews {
       stream: streamName(session.kind, sessionId),
       timeoutMs: waitMs,
       signal,
-      read: async (tx) => {
-        const found = await sessionRow(tx, sessionId);
-        return { row: found, children: await childrenOf(tx, [found]) };
-      },
+      read: (tx) => familyOf(tx, sessionId),
       until: (read) => until(read.row),
     });
     return this.complete(row, children);
@@ -86,6 +83,23 @@ export class SessionViews {
       children: children.filter(({ parentId }) => parentId === id).map((child) => child.id),
     };
   }
+}
+
+/** In one query, because every tool call begins with it. */
+async function familyOf(
+  { manager, tenantId }: Transaction,
+  id: string,
+): Promise<{ row: SessionRow; children: SessionRow[] }> {
+  const rows = await manager.find(sessionRows, {
+    where: [
+      { tenantId, id },
+      { tenantId, parentId: id },
+    ],
+    order: { createdAt: 'ASC' },
+  });
+  const row = rows.find((it) => it.id === id.toLowerCase());
+  if (!row) throw noSuchSession();
+  return { row, children: rows.filter((it) => it !== row) };
 }
 
 function childrenOf(
