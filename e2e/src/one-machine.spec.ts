@@ -4,6 +4,7 @@ import { describe, expect, it } from '@jest/globals';
 import { IS_FULL } from '@sessionboxer/testing';
 import { everythingOf } from './client/everything.js';
 import { Session } from './client/session.js';
+import { Visitor } from './client/visitor.js';
 import { Home } from './harness/home.js';
 
 const FORMS: [string, string[]][] = [
@@ -18,6 +19,8 @@ describe('sessionboxer up', () => {
       await using home = await Home.create();
       const server = await home.up(...options);
       expect(server.output).toContain(home.url);
+      const [link = ''] = /http\S+\/auth\/link\S+/.exec(server.output) ?? [];
+      expect(await (await new Visitor().visit(link)).json()).toMatchObject({ role: 'owner' });
       expect((await stat(home.clientFilePath)).mode & 0o777).toBe(0o600);
 
       const demo = home.run('demo');

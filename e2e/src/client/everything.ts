@@ -31,6 +31,9 @@ export async function everythingOf(tenant: Tenant): Promise<object> {
     settings: await tenant.settings(),
     variables: await tenant.api.call('GET', '/v1/variables'),
     mcpServers: await tenant.api.call('GET', '/v1/mcp-servers'),
+    members: await tenant.api.call('GET', '/v1/members'),
+    invitations: await tenant.api.call('GET', '/v1/invitations'),
+    webhooks: await tenant.api.call('GET', '/v1/webhooks'),
     agents: await tenant.api.call('GET', '/v1/agents'),
   };
 }

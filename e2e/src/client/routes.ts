@@ -1,7 +1,9 @@
 import { z } from 'zod';
 import type { Api } from './api.js';
 
-const document = z.object({ paths: z.record(z.string(), z.record(z.string(), z.unknown())) });
+const document = z.object({
+  paths: z.record(z.string(), z.record(z.string(), z.object({ operationId: z.string() }))),
+});
 
 export interface Route {
   readonly method: string;
@@ -9,14 +11,16 @@ export interface Route {
   readonly pattern: string;
   /** The two together. */
   readonly name: string;
+  readonly operationId: string;
 }
 
 /** Every route that the server's own OpenAPI document lists. */
 export async function routesOf(api: Api): Promise<Route[]> {
   const { paths } = document.parse(await api.call('GET', '/openapi.json'));
   return Object.entries(paths).flatMap(([pattern, operations]) =>
-    Object.keys(operations)
-      .map((method) => method.toUpperCase())
-      .map((method) => ({ method, pattern, name: `${method} ${pattern}` })),
+    Object.entries(operations).map(([verb, { operationId }]) => {
+      const method = verb.toUpperCase();
+      return { method, pattern, name: `${method} ${pattern}`, operationId };
+    }),
   );
 }

@@ -22,6 +22,7 @@ export function logFolder(): string {
 export class Program {
   /** Standard output and standard error, as they came. */
   output = '';
+  stdout = '';
   private readonly child: ChildProcess;
   private readonly closed: Promise<Exit>;
   private exit: Exit | undefined;
@@ -29,12 +30,14 @@ export class Program {
   constructor(
     private readonly args: readonly string[],
     settings: Settings,
+    input = '',
   ) {
-    const log = join(logFolder(), `${args.join(' ')}.log`);
+    const log = join(logFolder(), `${args.slice(0, 2).join(' ').replaceAll('/', '-')}.log`);
     this.child = spawn(process.execPath, [CLI, ...args], {
       env: { PATH: process.env.PATH, HOME: process.env.HOME, NODE_OPTIONS, ...settings },
-      stdio: ['ignore', 'pipe', 'pipe'],
     });
+    this.child.stdin?.on('error', () => undefined).end(input);
+    this.child.stdout?.on('data', (text: string) => (this.stdout += text));
     for (const stream of [this.child.stdout, this.child.stderr]) {
       stream?.setEncoding('utf8').on('data', (text: string) => {
         this.output += text;

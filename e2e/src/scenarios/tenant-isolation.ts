@@ -1,15 +1,21 @@
 import { randomUUID } from 'node:crypto';
 import { describe, expect, it } from '@jest/globals';
+import { bodyOf } from '@sessionboxer/sdk';
 import { eventually } from '@sessionboxer/testing';
 import { Api } from '../client/api.js';
 import { attachmentIdOf, sendWith } from '../client/attachments.js';
 import { everythingOf } from '../client/everything.js';
+import { refusalOf, rootFieldsOf } from '../client/graphql.js';
 import { type Route, routesOf } from '../client/routes.js';
+import { invite, newMember, sdkOf } from '../client/team.js';
 import { callBetweenTurns } from '../harness/mcp-shim.js';
 import { connectClaude, registerOddAgent } from './agents.js';
-import { anotherTenant, model, stack, tenant } from './fixtures.js';
+import { anotherTenant, model, receiver, stack, tenant } from './fixtures.js';
 
 const OPEN_ROUTES = ['/healthz', '/readyz', '/openapi.json'];
+/** Their bodies are no JSON, or they concern a cookie. */
+const REST_ONLY =
+  /\/(events|file|export|workspace|sign-out|\{attachmentId\})$|sessions\/\{id\}\/patch/;
 
 interface Attempt {
   readonly query?: string;
@@ -27,6 +33,10 @@ function yearlyPromptOf(sessionId: string): object {
     cron: '0 0 29 2 *',
     action: { type: 'prompt', sessionId, text: 'Hello' },
   };
+}
+
+function hook(): { url: string; events: ['snapshot.failed'] } {
+  return { url: receiver.url, events: ['snapshot.failed'] };
 }
 
 /** What a stranger gets from each route, with another tenant's ids and names in its path. */
@@ -87,6 +97,31 @@ function attempts(sessionId: string): Record<string, Attempt> {
     'DELETE /v1/schedules/{id}': NOT_FOUND,
     'POST /v1/schedules/{id}/runs': NOT_FOUND,
     'GET /v1/schedules/{id}/runs': NOT_FOUND,
+    'GET /v1/sessions/{id}/export': NOT_FOUND,
+    'PUT /v1/sessions/{id}/workspace': NOT_FOUND,
+    'GET /v1/me': { status: 200, answer: { otherTenants: [] } },
+    'GET /v1/members': { status: 200, answer: { items: [{ name: 'Owner' }] } },
+    'PATCH /v1/members/{id}': { body: { role: 'viewer' }, status: 404 },
+    'DELETE /v1/members/{id}': NOT_FOUND,
+    'GET /v1/invitations': { status: 200, answer: { items: [] } },
+    'POST /v1/invitations': { body: { name: 'Theirs' }, status: 201 },
+    'DELETE /v1/invitations/{id}': NOT_FOUND,
+    'GET /v1/keys': { status: 200, answer: { items: [{ name: 'Owner' }] } },
+    'POST /v1/keys': { body: { name: 'Theirs' }, status: 201 },
+    'DELETE /v1/keys/{id}': NOT_FOUND,
+    'POST /v1/sign-in-links': { status: 201 },
+    'POST /v1/sign-out': { status: 409 },
+    'GET /v1/quotas': { status: 200, answer: { used: { runningBoxes: 0 } } },
+    'GET /v1/audit': {
+      status: 200,
+      answer: {
+        items: expect.not.arrayContaining([expect.objectContaining({ subject: sessionId })]),
+      },
+    },
+    'GET /v1/webhooks': { status: 200, answer: { items: [] } },
+    'POST /v1/webhooks': { body: hook(), status: 201 },
+    'DELETE /v1/webhooks/{id}': NOT_FOUND,
+    'GET /v1/webhooks/{id}/deliveries': NOT_FOUND,
     'GET /v1/notifications': { status: 200, answer: { items: [] } },
     'GET /v1/settings': { status: 200, answer: { instructions: '' } },
     'PATCH /v1/settings': { body: { snapshotKeep: 1 }, status: 200, answer: { instructions: '' } },
@@ -110,11 +145,13 @@ function isOperators({ pattern }: Route): boolean {
 }
 
 async function guardedRoutes(): Promise<Route[]> {
-  return (await routesOf(tenant.api)).filter(({ pattern }) => !OPEN_ROUTES.includes(pattern));
+  return (await routesOf(tenant.api)).filter(
+    ({ pattern }) => ![...OPEN_ROUTES, '/v1/join'].includes(pattern),
+  );
 }
 
 describe('tenants', () => {
-  it("find nothing of another tenant's on any route, and change nothing of it", async () => {
+  it("find nothing of another tenant's on any route or GraphQL field, and change nothing of it", async () => {
     await connectClaude();
     await tenant.changeSettings({ instructions: 'Ours alone.' });
     const agent = await registerOddAgent();
@@ -139,28 +176,66 @@ describe('tenants', () => {
       ),
     );
     const [[card], [schedule]] = [await tenant.approvals(), await tenant.schedules()];
+    const member = await newMember(tenant.api, 'member');
+    const ids: Record<string, string | undefined> = {
+      sessions: session.id,
+      snapshots: snapshot.id,
+      approvals: card?.id,
+      schedules: schedule?.id,
+      members: member.userId,
+      keys: member.keyId,
+      invitations: (await invite(tenant.api, { name: 'Ours' })).id,
+      webhooks: (await bodyOf(sdkOf(tenant.api).api.POST('/v1/webhooks', { body: hook() }))).id,
+      agents: agent,
+      variables: 'ours',
+      'mcp-servers': 'ours',
+      credentials: 'claude-code',
+    };
     const before = await everythingOf(tenant);
 
     const cases = attempts(session.id);
     const routes = (await guardedRoutes()).filter((route) => !isOperators(route));
     expect(Object.keys(cases).toSorted()).toEqual(routes.map(({ name }) => name).toSorted());
-    const stranger = await anotherTenant();
+    const [stranger, second] = [await anotherTenant(), await anotherTenant()];
+    const untried = await rootFieldsOf(second.api);
+    const fieldOf = (name: string): string =>
+      (routes.find((it) => it.name === name)?.operationId ?? '').replace(
+        /^(?:get|list|read)(.)/,
+        (_verb, first: string) => first.toLowerCase(),
+      );
     for (const [route, { query = '', body, status, answer }] of Object.entries(cases)) {
       const [method = '', pattern = ''] = route.split(' ');
-      const path = (pattern + query)
-        .replace('snapshots/{id}', `snapshots/${snapshot.id}`)
-        .replace('approvals/{id}', `approvals/${card?.id ?? ''}`)
-        .replace('schedules/{id}', `schedules/${schedule?.id ?? ''}`)
-        .replace('{id}', session.id)
-        .replace('{messageId}', queued.id)
-        .replace('{attachmentId}', attachmentIdOf(queued))
-        .replace('{questionId}', randomUUID())
-        .replace('agents/{name}', `agents/${agent}`)
-        .replace(/(variables|mcp-servers)\/{name}/, '$1/ours')
-        .replace('{name}', 'claude-code');
-      const got = await stranger.api.send(method, path, body);
+      const id = ids[pattern.split('/')[2] ?? ''];
+      const values: Record<string, string | undefined> = {
+        id,
+        name: id,
+        messageId: queued.id,
+        attachmentId: attachmentIdOf(queued),
+        questionId: randomUUID(),
+      };
+      const path = pattern.replace(/{(\w+)}/g, (_whole, name: string) => values[name] ?? '');
+      const got = await stranger.api.send(method, path + query, body);
       expect({ route, ...got }).toMatchObject({ route, status, ...(answer && { body: answer }) });
+
+      const field = untried.get(fieldOf(route));
+      expect([route, field === undefined]).toEqual([route, REST_ONLY.test(route)]);
+      if (!field) continue;
+      untried.delete(field.field.name);
+      const args = { ...values, ...Object.fromEntries(new URLSearchParams(query)), input: body };
+      expect([route, await refusalOf(second.api, field, args)]).toEqual([
+        route,
+        status < 400 ? undefined : status,
+      ]);
     }
+    const inputs: Record<string, object> = {
+      createTenant: { name: 'Mine' },
+      allowNetwork: { network: 'none' },
+    };
+    for (const [name, field] of untried)
+      expect([
+        name,
+        await refusalOf(second.api, field, { id: randomUUID(), input: inputs[name] }),
+      ]).toEqual([name, 403]);
 
     const own = await stranger.create();
     expect(

@@ -14,6 +14,8 @@ export const LIMITS = {
   attachments: 10,
   /** Of all that one message carries. */
   attachmentBytes: 20 * 1024 * 1024,
+  /** Of an archive for the workspace, compressed. */
+  uploadBytes: 256_000_000,
   openQuestions: 10,
   /** As JSON. */
   answerLength: 20_000,
@@ -24,8 +26,14 @@ export const LIMITS = {
   setupSeconds: 7_200,
   allowedHosts: 500,
   schedules: 500,
+  webhooks: 10,
+  /** With open invitations. */
+  members: 1_000,
+  /** Of each kind. */
+  keysOfMember: 20,
   waitSeconds: 120,
   pageSize: 1_000,
+  idsAtOnce: 100,
   replyLength: 32_000_000,
 } as const;
 

@@ -36,12 +36,16 @@ export class StdoutFilter extends Transform {
   }
 }
 
-/** Runs a command in a container as root. Writes go to its input, and reads come from its output. */
-export async function execStream(container: Docker.Container, command: string[]): Promise<Duplex> {
+/** Runs a command in a container. Writes go to its input, and reads come from its output. */
+export async function execStream(
+  container: Docker.Container,
+  command: string[],
+  user = '0',
+): Promise<Duplex> {
   const exec = await withDeadline(
     container.exec({
       Cmd: command,
-      User: '0',
+      User: user,
       AttachStdin: true,
       AttachStdout: true,
       AttachStderr: true,

@@ -2,6 +2,7 @@ import type { DescMessage } from '@bufbuild/protobuf';
 import type { Caller } from '@sessionboxer/contracts';
 import type { Logger } from 'pino';
 import type { EntitySchema } from 'typeorm';
+import { auditRows, type AuditRule } from './audit.js';
 import { Wakeup } from './background/wakeup.js';
 import { Database } from './postgres/database.js';
 import type { Migration } from './postgres/migrate.js';
@@ -19,6 +20,7 @@ export interface Storage {
   /** Tables that are no read model, because events must not hold their content. */
   readonly tables?: readonly EntitySchema[];
   readonly published?: readonly DescMessage[];
+  readonly audited?: readonly AuditRule[];
 }
 
 export interface EventStoreOptions extends Storage {
@@ -45,7 +47,11 @@ export class EventStore {
 
   static async open(options: EventStoreOptions): Promise<EventStore> {
     const { migrations = [], projections = [], tables = [], published = [] } = options;
-    const entities = [...tables, ...projections.flatMap((projection) => projection.tables)];
+    const entities = [
+      auditRows,
+      ...tables,
+      ...projections.flatMap((projection) => projection.tables),
+    ];
     const database = await Database.open({ ...options, migrations, entities });
     const notifications = new Notifications(options.url, options.schema, options.logger);
     await notifications.start().catch(async (error: unknown) => {
@@ -54,6 +60,7 @@ export class EventStore {
     });
     return new EventStore(database, notifications, {
       projections,
+      audited: options.audited ?? [],
       published: new Set(published.map((schema) => schema.typeName)),
     });
   }

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { create, type DescMessage, type Message, type MessageShape } from '@bufbuild/protobuf';
 import { anyPack, timestampFromDate } from '@bufbuild/protobuf/wkt';
 import {
+  type Actor,
   type Caller,
   type Envelope,
   EnvelopeSchema,
@@ -11,6 +12,7 @@ import {
 } from '@sessionboxer/contracts';
 import type { EntityManager } from 'typeorm';
 import { type Aggregate, type Decide, fold, unpack } from './aggregate.js';
+import { auditRows, type AuditRule, writeAudit } from './audit.js';
 import {
   CHECKPOINT_EVERY,
   type CheckpointKey,
@@ -27,9 +29,11 @@ export interface Wiring {
   readonly projections: readonly Projection[];
   /** The names of the event types that other services get to see. */
   readonly published: ReadonlySet<string>;
+  readonly audited: readonly AuditRule[];
 }
 
 export interface Outcome<State, Event> {
+  readonly before: State;
   readonly events: readonly Event[];
   readonly state: State;
 }
@@ -50,6 +54,11 @@ export class Transaction {
 
   get manager(): EntityManager {
     return this.sql.manager;
+  }
+
+  /** The same transaction, for an actor who has only become known within it. */
+  as(actor: Actor): Transaction {
+    return new Transaction(this.sql, { ...this.caller, actor }, this.wiring);
   }
 
   stream(kind: string, key: string): Stream {
@@ -74,7 +83,7 @@ export class Transaction {
     const loaded = await this.loadFolded(aggregate, stream);
     const events = decide(loaded.state);
     const state = fold(aggregate, events, loaded.state);
-    if (events.length === 0) return { events, state };
+    if (events.length === 0) return { before: state, events, state };
 
     await this.append(stream, loaded.version, events);
     const version = loaded.version + events.length;
@@ -91,7 +100,7 @@ export class Transaction {
         state,
       });
     }
-    return { events, state };
+    return { before: loaded.state, events, state };
   }
 
   /** Appends to a stream that is only a log: no rule depends on what it already holds. */
@@ -122,7 +131,27 @@ export class Transaction {
       }),
     );
     await stream.insert(envelopes, this.wiring.published);
+    for (const [index, event] of events.entries())
+      await writeAudit(
+        this.manager,
+        this.wiring.audited,
+        event,
+        present(envelopes[index], 'envelope'),
+      );
     return envelopes;
+  }
+
+  /** Erases its read models, its audit log and its events, but for the newest of each kept stream. */
+  async eraseTenant(kept: readonly Stream[] = []): Promise<void> {
+    const tables = [auditRows, ...this.wiring.projections.flatMap((it) => it.tables)];
+    for (const { options } of tables)
+      await this.sql.run(`DELETE FROM ${options.name} WHERE tenant_id = $1`, [this.tenantId]);
+    await this.sql.run(
+      `WITH folded AS (DELETE FROM checkpoints WHERE tenant_id = $1)
+       DELETE FROM events WHERE tenant_id = $1 AND stream <> ALL ($2)`,
+      [this.tenantId, kept.map(({ name }) => name)],
+    );
+    for (const stream of kept) await stream.eraseHistory();
   }
 
   /** True the first time that an event's or request's id is claimed, and never again. */

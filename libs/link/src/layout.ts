@@ -28,6 +28,8 @@ export const DIAL_COMMAND = ['/bin/sh', '-c', `: > ${RUN_DIR}/${DIAL_PREFIX}$$; 
 export const GITHUB_SOCKET = `${RUN_DIR}/github.sock`;
 export const WORKSPACE = '/workspace';
 export const AGENT_HOME = '/home/agent';
+export const AGENT_UID = 1000;
+export const AGENT_GID = 1000;
 
 /** Not 127.0.0.1, which stays free for the agent's own servers. */
 export const DAEMON_HOST = '127.77.0.1';

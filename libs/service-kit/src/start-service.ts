@@ -3,6 +3,7 @@ import { type DynamicModule, Module, type ValueProvider } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { EventStore, Inbox, Leases, OutboxRelay } from '@sessionboxer/event-store';
 import { type EventTransport, type InProcessHub, KafkaTransport } from '@sessionboxer/messaging';
+import { AuditController } from './audit.controller.js';
 import { addressesIn, type CommonConfig, CONFIG } from './config/common-config.js';
 import { ConfigError, type Environment, readConfig } from './config/read-config.js';
 import { formatHostPort } from './config/settings.js';
@@ -23,7 +24,7 @@ export interface RunningService {
   stop(): Promise<void>;
 }
 
-@Module({ controllers: [OperationsController] })
+@Module({ controllers: [OperationsController, AuditController] })
 class ServiceModule {}
 
 /** Whatever it has started is stopped in reverse order, also when a later step fails. */

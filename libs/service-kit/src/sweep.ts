@@ -24,7 +24,7 @@ export abstract class Sweep implements OnModuleInit, OnModuleDestroy {
   constructor(
     protected readonly store: EventStore,
     private readonly table: EntitySchema<DueRow>,
-    private readonly logger: Logger,
+    protected readonly logger: Logger,
   ) {
     this.loop = new Loop(`sweep ${table.options.name}`, INTERVAL_MS, logger, () => this.sweep());
   }

@@ -1,24 +1,16 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { dockerHost } from '@sessionboxer/docker';
-import { commonConfig, hostPort, listOf, publicUrl, wholeNumber } from '@sessionboxer/service-kit';
+import { boxSize, egressConfig, wholeNumber } from '@sessionboxer/service-kit';
 import { z } from 'zod';
 
-export const runtimeConfig = commonConfig.extend({
+export const runtimeConfig = egressConfig.extend({
   DOCKER_HOST: dockerHost,
-  SESSIONBOXER_PUBLIC_URL: publicUrl,
-  SESSIONBOXER_REDIS_URL: z.string().optional(),
   SESSIONBOXER_KIT_DIR: z
     .string({ error: 'give the folder of a kit, which "npm start" builds.' })
     .refine((folder) => existsSync(join(folder, 'VERSION'))),
   SESSIONBOXER_BOX_IMAGE: z.string({ error: 'give the name of an image, such as debian:12.' }),
-  SESSIONBOXER_ALLOW_PRIVATE: listOf(hostPort),
-  SESSIONBOXER_BOX_MEMORY_MB: wholeNumber(128, 1_048_576).default(4_096),
-  SESSIONBOXER_BOX_CPUS: z.coerce
-    .number({ error: 'give a number of cores from 0.1 to 1024.' })
-    .min(0.1)
-    .max(1_024)
-    .default(2),
+  ...boxSize,
   SESSIONBOXER_BOX_PIDS: wholeNumber(64, 1_000_000).default(2_048),
   SESSIONBOXER_BOX_RUNTIME: z.string().optional(),
   SESSIONBOXER_AGENT_MIRROR: z

@@ -1,6 +1,6 @@
 import { Module } from '@nestjs/common';
 import * as contracts from '@sessionboxer/contracts';
-import type { ServiceDefinition } from '@sessionboxer/service-kit';
+import { Destinations, type ServiceDefinition } from '@sessionboxer/service-kit';
 import { Boxes1798156801000 } from './1798156801000-boxes.js';
 import { BoxesController } from './box/boxes.controller.js';
 import { boxesProjection } from './box/boxes.projection.js';
@@ -10,13 +10,13 @@ import { Engine } from './docker/engine.js';
 import { Kit } from './docker/kit.js';
 import { Networks } from './docker/networks.js';
 import { DownloadsController } from './downloads/downloads.controller.js';
-import { Destinations } from './egress/destinations.js';
+import { UploadsController } from './downloads/uploads.controller.js';
 import { EgressController } from './egress/egress.controller.js';
 import { KeeperTools } from './keeper/keeper-tools.js';
 import { Keepers } from './keeper/keepers.js';
 
 @Module({
-  controllers: [BoxesController, EgressController, DownloadsController],
+  controllers: [BoxesController, EgressController, DownloadsController, UploadsController],
   providers: [Engine, Kit, Containers, Networks, Destinations, KeeperTools, Keepers],
 })
 class AgentsRuntimeModule {}

@@ -2,35 +2,51 @@ import { Module } from '@nestjs/common';
 import { APP_FILTER, APP_INTERCEPTOR, APP_PIPE } from '@nestjs/core';
 import type { ServiceDefinition } from '@sessionboxer/service-kit';
 import { Api1798156801000 } from './1798156801000-api.js';
+import { CallRates1798156804100 } from './1798156804100-call-rates.js';
 import { AdminController } from './admin/admin.controller.js';
 import { AgentSetupController } from './agent-setup/agent-setup.controller.js';
 import { AgentsController } from './agents/agents.controller.js';
 import { ApprovalsController } from './approvals/approvals.controller.js';
 import { AttachmentsController } from './attachments/attachments.controller.js';
+import { AuditController } from './audit/audit.controller.js';
+import { Authentication } from './auth/authentication.js';
+import { RequestRates } from './auth/request-rates.js';
+import { Site } from './auth/site.js';
 import { apiConfig } from './config.js';
 import { CredentialsController } from './credentials/credentials.controller.js';
 import { DiffController } from './diff/diff.controller.js';
 import { DownloadsController } from './downloads/downloads.controller.js';
+import { ExportsController } from './exports/exports.controller.js';
 import { ForksController } from './forks/forks.controller.js';
+import { GraphqlController } from './graphql/graphql.controller.js';
 import { HealthController } from './health/health.controller.js';
 import { launch } from './http/launch.js';
 import { OpenRequests } from './http/open-requests.js';
 import { IdempotencyInterceptor } from './idempotency/idempotency.interceptor.js';
 import { KeyedRequests } from './idempotency/keyed-requests.js';
 import { InputPipe } from './input/input.pipe.js';
+import { KeysController } from './keys/keys.controller.js';
 import { MessagesController } from './messages/messages.controller.js';
 import { NetworkController } from './network/network.controller.js';
 import { NotificationsController } from './notifications/notifications.controller.js';
 import { OffersController } from './offers/offers.controller.js';
+import { OpenApi } from './openapi/document.js';
 import { ProblemFilter } from './problems/problem.filter.js';
 import { QuestionsController } from './questions/questions.controller.js';
 import { QueueController } from './queue/queue.controller.js';
+import { QuotasController } from './quotas/quotas.controller.js';
 import { SchedulesController } from './schedules/schedules.controller.js';
 import { SecretsController } from './secrets/secrets.controller.js';
 import { SessionsController } from './sessions/sessions.controller.js';
 import { SettingsController } from './settings/settings.controller.js';
+import { BrowserController } from './sign-in/browser.controller.js';
+import { Provider } from './sign-in/provider.js';
 import { SnapshotsController } from './snapshots/snapshots.controller.js';
+import { TeamController } from './team/team.controller.js';
+import { TenantsController } from './tenants/tenants.controller.js';
 import { TranscriptController } from './transcript/transcript.controller.js';
+import { UploadsController } from './uploads/uploads.controller.js';
+import { WebhooksController } from './webhooks/webhooks.controller.js';
 
 @Module({
   controllers: [
@@ -54,10 +70,25 @@ import { TranscriptController } from './transcript/transcript.controller.js';
     CredentialsController,
     AgentSetupController,
     SecretsController,
+    UploadsController,
+    ExportsController,
+    TeamController,
+    KeysController,
+    BrowserController,
+    QuotasController,
+    AuditController,
+    WebhooksController,
+    GraphqlController,
+    TenantsController,
     AdminController,
     HealthController,
   ],
   providers: [
+    Site,
+    Authentication,
+    RequestRates,
+    Provider,
+    OpenApi,
     OpenRequests,
     KeyedRequests,
     { provide: APP_FILTER, useClass: ProblemFilter },
@@ -70,7 +101,7 @@ class ApiModule {}
 export const service: ServiceDefinition = {
   name: 'api',
   config: apiConfig,
-  storage: { migrations: [Api1798156801000] },
+  storage: { migrations: [Api1798156801000, CallRates1798156804100] },
   consumes: [],
   modules: [ApiModule],
   launch,

@@ -4,6 +4,7 @@ import {
   SessionChangedSchema,
   SessionDeletedSchema,
   SessionHaltedSchema,
+  TenantDeletedSchema,
 } from '@sessionboxer/contracts';
 import { Inbox, type Transaction } from '@sessionboxer/event-store';
 import { eraseNotifications } from './notifications/notifications.js';
@@ -27,6 +28,7 @@ export class SessionNews {
       await runOnEach(tx, { targetId: id }, deleteSchedule);
       await eraseNotifications(tx, id);
     });
+    inbox.on(TenantDeletedSchema, (tx) => tx.eraseTenant());
   }
 }
 

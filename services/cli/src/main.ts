@@ -1,10 +1,20 @@
 import { Command } from 'commander';
+import { addClientCommands } from './commands/index.js';
 import { report } from './report.js';
 
-// Each command is imported when it runs, so that none pays for the others' dependencies.
+const BAD_USAGE = 2;
+
 const program = new Command('sessionboxer')
   .description('Runs coding agents in Docker boxes that you can snapshot and fork.')
-  .showHelpAfterError();
+  .showHelpAfterError()
+  .exitOverride(({ exitCode }) => process.exit(exitCode && BAD_USAGE))
+  .addHelpText(
+    'after',
+    '\nExit codes: 0 done; 1 refused, or the work failed; 2 bad usage; 3 no answer from the server.',
+  );
+
+// These are imported when they run, so that no other command pays for their dependencies.
+program.commandsGroup('Server:');
 
 program
   .command('up')
@@ -32,6 +42,11 @@ program
     const { demo } = await import('./demo/demo.js');
     await demo(process.env);
   });
+
+addClientCommands(program);
+
+// The reader has had enough, as `head` does.
+process.stdout.on('error', () => process.exit(0));
 
 // Not left to the event loop: a service that failed to stop may still hold a socket or a timer.
 process.exit(await program.parseAsync().then(() => 0, report));

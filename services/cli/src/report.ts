@@ -1,6 +1,12 @@
+import { printable } from './client/output.js';
+
 /** Its message says all that the user needs. */
 export class CommandError extends Error {
-  override readonly name = 'CommandError';
+  override readonly name: string = 'CommandError';
+}
+
+export class UsageError extends CommandError {
+  override readonly name = 'UsageError';
 }
 
 // By name, since importing each class would load its whole package for every command.
@@ -8,7 +14,10 @@ const EXIT_CODES = new Map([
   ['Interrupted', 0],
   ['CommandError', 1],
   ['SetupError', 1],
+  ['Refused', 1],
   ['ConfigError', 2],
+  ['UsageError', 2],
+  ['Unreachable', 3],
 ]);
 
 /** Prints why a command ended, with a stack only for what we did not foresee. Gives the exit code. */
@@ -22,6 +31,7 @@ export function report(error: unknown, print: (text: unknown) => void = console.
     return Math.max(report(error.suppressed, print), report(error.error, print));
   }
   const exitCode = EXIT_CODES.get(error.name);
-  print(exitCode === undefined ? error : error.message);
+  const advice = error.name === 'Unreachable' ? ' Is `npm start` running?' : '';
+  print(exitCode === undefined ? error : printable(error.message) + advice);
   return exitCode ?? 1;
 }

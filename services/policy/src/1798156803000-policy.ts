@@ -1,4 +1,4 @@
-import { isolateByTenant } from '@sessionboxer/event-store';
+import { CREATE_CALL_RATES, isolateByTenant } from '@sessionboxer/event-store';
 import type { MigrationInterface, QueryRunner } from 'typeorm';
 
 export class Policy1798156803000 implements MigrationInterface {
@@ -17,13 +17,8 @@ export class Policy1798156803000 implements MigrationInterface {
       CREATE INDEX ON actions (tenant_id, created_at, id);
       CREATE INDEX ON actions (tenant_id, session_id);
       CREATE INDEX ON actions (due_at) WHERE due_at IS NOT NULL;
-      CREATE UNLOGGED TABLE call_rates (
-        tenant_id uuid NOT NULL,
-        agent_id uuid NOT NULL,
-        paid_until timestamptz NOT NULL,
-        PRIMARY KEY (tenant_id, agent_id)
-      );
-      ${['actions', 'call_rates'].map(isolateByTenant).join('')}
+      ${isolateByTenant('actions')}
+      ${CREATE_CALL_RATES}
     `);
   }
 

@@ -6,6 +6,7 @@ import { ActionSweep } from './actions/action-sweep.js';
 import { Actions } from './actions/actions.js';
 import { actionsProjection } from './actions/actions.projection.js';
 import { ApprovalsController } from './actions/approvals.controller.js';
+import { AUDITED } from './audited.js';
 import { policyConfig } from './config.js';
 import { DeedsController } from './deeds/deeds.controller.js';
 import { Deeds } from './deeds/deeds.js';
@@ -25,7 +26,8 @@ export const service: ServiceDefinition = {
     migrations: [Policy1798156803000],
     projections: [actionsProjection],
     published: [CardShownSchema],
+    audited: AUDITED,
   },
-  consumes: ['sessions'],
+  consumes: ['sessions', 'tenants'],
   modules: [PolicyModule],
 };

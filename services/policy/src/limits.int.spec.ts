@@ -13,7 +13,7 @@ import {
   Refusal,
   SessionStatus,
 } from '@sessionboxer/contracts';
-import { EventStore } from '@sessionboxer/event-store';
+import { admitCall, EventStore } from '@sessionboxer/event-store';
 import { createLogger } from '@sessionboxer/service-kit';
 import { createTestDatabase, IS_FULL } from '@sessionboxer/testing';
 import * as fc from 'fast-check';
@@ -26,7 +26,6 @@ import { service } from './index.js';
 import { places } from './places/places.js';
 import { SessionNews } from './session-news.js';
 import { ModelSessions } from './testing/model-sessions.js';
-import { admitCall } from './tool-access/call-rate.js';
 
 const MINUTE_MS = 60_000;
 const PERSON = create(ActorSchema, { kind: ActorKind.USER, name: 'Owner' });

@@ -4,14 +4,14 @@ import {
   SessionChangedSchema,
   SessionDeletedSchema,
   SessionHaltedSchema,
+  TenantDeletedSchema,
 } from '@sessionboxer/contracts';
-import { Inbox, type Transaction } from '@sessionboxer/event-store';
+import { forgetCalls, Inbox, type Transaction } from '@sessionboxer/event-store';
+import { IsNull, Not } from 'typeorm';
 import { type ActionCommand, deny, denyIfTooNarrow, erase } from './actions/action.js';
 import { actionRows } from './actions/actions.projection.js';
 import { CARDS, runOnAction } from './actions/run-on-action.js';
 import { DECISIONS } from './decisions.js';
-import { forgetCalls } from './tool-access/call-rate.js';
-import { IsNull, Not } from 'typeorm';
 
 /** What a change of a session means for all that its agent has asked for. */
 @Injectable()
@@ -28,6 +28,7 @@ export class SessionNews {
       for (const kind of [DECISIONS, CARDS]) await tx.stream(kind, id).eraseAfter(0);
       await forgetCalls(tx, id);
     });
+    inbox.on(TenantDeletedSchema, (tx) => tx.eraseTenant());
   }
 }
 

@@ -1,4 +1,4 @@
-import { commonConfig, listOf, publicUrl, wholeNumber } from '@sessionboxer/service-kit';
+import { boxSize, commonConfig, listOf, publicUrl, wholeNumber } from '@sessionboxer/service-kit';
 import { z } from 'zod';
 
 const imageName = z
@@ -9,6 +9,7 @@ export const sessionsConfig = commonConfig.extend({
   SESSIONBOXER_PUBLIC_URL: publicUrl,
   SESSIONBOXER_BOX_IMAGE: imageName,
   SESSIONBOXER_ALLOWED_IMAGES: listOf(imageName),
+  ...boxSize,
   SESSIONBOXER_HANDOFF_SECONDS: wholeNumber(1, 86_400).default(600),
 });
 

@@ -5,7 +5,9 @@ import { Sessions1798156801000 } from './1798156801000-sessions.js';
 import { Forks1798156802000 } from './1798156802000-forks.js';
 import { Attachments1798156802050 } from './1798156802050-attachments.js';
 import { Peers1798156803000 } from './1798156803000-peers.js';
+import { Quotas1798156804100 } from './1798156804100-quotas.js';
 import { AttachmentsController } from './attachments/attachments.controller.js';
+import { AUDITED } from './audited.js';
 import { sessionsConfig } from './config.js';
 import { forksProjection } from './family/forks.projection.js';
 import { Forking } from './forks/forking.js';
@@ -15,6 +17,7 @@ import { OffersController } from './offers/offers.controller.js';
 import { PeersController } from './peers/peers.controller.js';
 import { QuestionsController } from './questions/questions.controller.js';
 import { QueueController } from './queue/queue.controller.js';
+import { QuotasController } from './quotas/quotas.controller.js';
 import { Replacements } from './replacement/replacements.js';
 import { DeadlineSweep } from './session/deadline-sweep.js';
 import { PastedSecrets } from './session/pasted-secrets.js';
@@ -39,6 +42,7 @@ import { TurnsController } from './turns/turns.controller.js';
     SnapshotHoldsController,
     ForksController,
     PeersController,
+    QuotasController,
   ],
   providers: [SessionViews, Replacements, Forking, DeadlineSweep, PastedSecrets],
 })
@@ -53,6 +57,7 @@ export const service: ServiceDefinition = {
       Forks1798156802000,
       Attachments1798156802050,
       Peers1798156803000,
+      Quotas1798156804100,
     ],
     projections: [
       sessionsProjection,
@@ -67,7 +72,10 @@ export const service: ServiceDefinition = {
       contracts.BoxRequestedSchema,
       contracts.SessionStoppedSchema,
       contracts.SessionHaltedSchema,
+      contracts.SessionFailedSchema,
       contracts.SessionDeletedSchema,
+      contracts.TurnClosedSchema,
+      contracts.ForkAbandonedSchema,
       contracts.TurnRequestedSchema,
       contracts.TurnCancelRequestedSchema,
       contracts.QuestionSettledSchema,
@@ -78,7 +86,8 @@ export const service: ServiceDefinition = {
       contracts.BoxStopRequestedSchema,
       contracts.BoxSnapshotsChangedSchema,
     ],
+    audited: AUDITED,
   },
-  consumes: ['agents-runtime', 'snapshots'],
+  consumes: ['agents-runtime', 'snapshots', 'tenants'],
   modules: [SessionsModule],
 };

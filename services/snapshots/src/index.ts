@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import * as contracts from '@sessionboxer/contracts';
+import { audit } from '@sessionboxer/event-store';
 import type { ServiceDefinition } from '@sessionboxer/service-kit';
 import { Snapshots1798156801000 } from './1798156801000-snapshots.js';
 import { snapshotsConfig } from './config.js';
@@ -54,7 +55,12 @@ export const service: ServiceDefinition = {
       contracts.BoxSourceReadySchema,
       contracts.BoxSourceLostSchema,
     ],
+    audited: [
+      audit(contracts.SnapshotDeletedSchema, 'snapshot.deleted', (it) => ({
+        detail: it.snapshotId,
+      })),
+    ],
   },
-  consumes: ['sessions'],
+  consumes: ['sessions', 'tenants'],
   modules: [SnapshotsModule],
 };

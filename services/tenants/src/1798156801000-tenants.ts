@@ -1,14 +1,39 @@
 import { isolateByTenant } from '@sessionboxer/event-store';
 import type { MigrationInterface, QueryRunner } from 'typeorm';
 
+const TABLES = ['teams', 'members', 'secret_hashes', 'key_uses', 'sealed_values'];
+
 export class Tenants1798156801000 implements MigrationInterface {
   async up(runner: QueryRunner): Promise<void> {
     await runner.query(`
-      CREATE TABLE api_keys (
+      CREATE TABLE teams (
+        tenant_id uuid PRIMARY KEY,
+        name text NOT NULL,
+        terms bytea NOT NULL,
+        created_at timestamptz NOT NULL
+      );
+      CREATE TABLE members (
+        tenant_id uuid NOT NULL,
+        id uuid NOT NULL,
+        subject text,
+        created_at timestamptz NOT NULL,
+        view bytea NOT NULL,
+        PRIMARY KEY (tenant_id, id)
+      );
+      CREATE INDEX ON members (subject);
+      CREATE TABLE secret_hashes (
         sha256 bytea PRIMARY KEY,
         tenant_id uuid NOT NULL,
-        name text NOT NULL,
-        user_id uuid NOT NULL
+        id uuid NOT NULL,
+        user_id uuid,
+        view bytea
+      );
+      CREATE INDEX ON secret_hashes (tenant_id, id);
+      CREATE TABLE key_uses (
+        tenant_id uuid NOT NULL,
+        key_id uuid NOT NULL,
+        used_at timestamptz NOT NULL,
+        PRIMARY KEY (tenant_id, key_id)
       );
       CREATE TABLE sealed_values (
         tenant_id uuid NOT NULL,
@@ -16,12 +41,11 @@ export class Tenants1798156801000 implements MigrationInterface {
         sealed bytea NOT NULL,
         PRIMARY KEY (tenant_id, name)
       );
-      ${isolateByTenant('api_keys')}
-      ${isolateByTenant('sealed_values')}
+      ${TABLES.map(isolateByTenant).join('')}
     `);
   }
 
   async down(runner: QueryRunner): Promise<void> {
-    await runner.query('DROP TABLE api_keys, sealed_values');
+    await runner.query(`DROP TABLE ${TABLES.join()}`);
   }
 }

@@ -2,25 +2,16 @@ import { describe, expect, it } from '@jest/globals';
 import { given, typesOf } from '@sessionboxer/testing';
 import { agentsOf, registerAgent, removeAgent } from './agents/agents.js';
 import { checkedCredential, removeCredential, setCredential } from './credentials/credentials.js';
-import { createTenant, hashOf, issueOwnerKey, newApiKey } from './keys/keys.js';
-import { changeSettings } from './settings/settings.js';
+import { changeSettings, createTenant } from './settings/settings.js';
 import { tenant } from './tenant.js';
 
-const created = given(tenant).after(createTenant('Team'));
+const created = given(tenant).after(createTenant);
 const command = { command: 'agent', args: [], env: {} };
 
 describe('a tenant', () => {
   it('is made once, with automatic snapshots off', () => {
     expect(created.state.settings).toMatchObject({ autoSnapshot: false, snapshotKeep: 10 });
-    expect(created.when(createTenant('Team'))).toEqual([]);
-  });
-
-  it('records the hash of a key, and not the key', () => {
-    const key = newApiKey();
-    const [issued] = created.when(issueOwnerKey(key, 'user'));
-
-    expect(issued.sha256).toEqual(hashOf(key));
-    expect(JSON.stringify(issued)).not.toContain(key);
+    expect(created.when(createTenant)).toEqual([]);
   });
 
   it('changes only the settings that are named, also to false or 0', () => {

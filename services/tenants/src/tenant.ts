@@ -2,7 +2,6 @@ import type { MessageShape } from '@bufbuild/protobuf';
 import {
   AgentRegisteredSchema,
   AgentRemovedSchema,
-  ApiKeyIssuedSchema,
   CredentialRemovedSchema,
   CredentialSetSchema,
   type Settings,
@@ -13,7 +12,6 @@ import type { Aggregate, Decide } from '@sessionboxer/event-store';
 
 const EVENTS = [
   TenantCreatedSchema,
-  ApiKeyIssuedSchema,
   SettingsChangedSchema,
   CredentialSetSchema,
   CredentialRemovedSchema,
@@ -40,6 +38,7 @@ export const tenant: Aggregate<Tenant, TenantSchema> = {
   evolve(state, event) {
     switch (event.$typeName) {
       case 'tenants.v1.TenantCreated':
+        return { ...tenant.initial, settings: event.settings };
       case 'tenants.v1.SettingsChanged':
         return { ...state, settings: event.settings };
       case 'tenants.v1.CredentialSet':
@@ -50,8 +49,6 @@ export const tenant: Aggregate<Tenant, TenantSchema> = {
         return { ...state, agents: [...without(state.agents, event.name), event.name] };
       case 'tenants.v1.AgentRemoved':
         return { ...state, agents: without(state.agents, event.name) };
-      case 'tenants.v1.ApiKeyIssued':
-        return state;
     }
   },
 };

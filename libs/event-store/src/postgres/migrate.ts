@@ -1,5 +1,6 @@
 import { DataSource, type MigrationInterface } from 'typeorm';
 import { EventStore1798156800000 } from './1798156800000-event-store.js';
+import { Audit1798156804000 } from './1798156804000-audit.js';
 
 export type Migration = new () => MigrationInterface;
 
@@ -21,7 +22,7 @@ export async function migrate(
     schema,
     installExtensions: false,
     connectTimeoutMS: 10_000,
-    migrations: [EventStore1798156800000, ...migrations],
+    migrations: [EventStore1798156800000, Audit1798156804000, ...migrations],
     extra: { options: `-c search_path=${schema}` },
   }).initialize();
   try {
@@ -38,7 +39,7 @@ export async function migrate(
       GRANT USAGE ON SCHEMA ${schema} TO ${role};
       GRANT USAGE ON ALL SEQUENCES IN SCHEMA ${schema} TO ${role};
       GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA ${schema} TO ${role};
-      REVOKE UPDATE ON events FROM ${role};
+      REVOKE UPDATE ON events, audit FROM ${role};
       REVOKE ALL ON migrations FROM ${role};`);
   } finally {
     await owner.destroy();

@@ -21,7 +21,11 @@ export async function newestFirst<Row extends { id: string; createdAt: Date }>(
   const found = await query.getMany();
   const rows = found.slice(0, limit);
   const last = found.length > limit ? rows.at(-1) : undefined;
-  return { rows, next: last && `${last.createdAt.getTime()}_${last.id}` };
+  return { rows, next: last && cursorAfter(last.createdAt.getTime(), last.id) };
+}
+
+export function cursorAfter(createdAtMs: number, id: string): string {
+  return `${createdAtMs}_${id}`;
 }
 
 function parseCursor(cursor: string): { at: Date; id: string } {

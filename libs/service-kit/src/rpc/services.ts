@@ -13,6 +13,8 @@ export class Services {
   private readonly connections = new Map<InnerServiceName, ServiceConnection>();
 
   readonly tenants = this.client('tenants', contracts.TenantService);
+  readonly access = this.client('tenants', contracts.AccessService);
+  readonly team = this.client('tenants', contracts.TeamService);
   readonly settings = this.client('tenants', contracts.SettingsService);
   readonly credentials = this.client('tenants', contracts.CredentialService);
   readonly agents = this.client('tenants', contracts.AgentService);
@@ -28,23 +30,30 @@ export class Services {
   readonly transcripts = this.client('sessions', contracts.TranscriptService);
   readonly forks = this.client('sessions', contracts.ForkService);
   readonly peers = this.client('sessions', contracts.PeerService);
+  readonly quotas = this.client('sessions', contracts.QuotaService);
   readonly snapshotPoints = this.client('sessions', contracts.SnapshotPointService);
   readonly snapshots = this.client('snapshots', contracts.SnapshotService);
   readonly diffs = this.client('snapshots', contracts.DiffService);
   readonly boxes = this.client('agents-runtime', contracts.BoxService);
   readonly egress = this.client('agents-runtime', contracts.EgressService);
   readonly downloads = this.client('agents-runtime', contracts.DownloadService);
+  readonly uploads = this.client('agents-runtime', contracts.UploadService);
   readonly mcp = this.client('mcp-gateway', contracts.McpService);
   readonly policy = this.client('policy', contracts.PolicyService);
   readonly deeds = this.client('policy', contracts.DeedService);
   readonly approvals = this.client('policy', contracts.ApprovalService);
   readonly schedules = this.client('automations', contracts.ScheduleService);
   readonly notifications = this.client('automations', contracts.NotificationService);
+  readonly webhooks = this.client('automations', contracts.WebhookService);
 
   constructor(private readonly config: CommonConfig) {}
 
   operationsOf(owner: InnerServiceName): Client<typeof contracts.OperationsService> {
     return this.client(owner, contracts.OperationsService);
+  }
+
+  auditOf(owner: InnerServiceName): Client<typeof contracts.AuditService> {
+    return this.client(owner, contracts.AuditService);
   }
 
   /** The values to mask for the caller's tenant, as they are now. */

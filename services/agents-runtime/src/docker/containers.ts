@@ -13,7 +13,7 @@ import {
   unless,
   withDeadline,
 } from '@sessionboxer/docker';
-import { DIAL_COMMAND, KIT, RUN_DIR } from '@sessionboxer/link';
+import { AGENT_GID, AGENT_UID, DIAL_COMMAND, KIT, RUN_DIR } from '@sessionboxer/link';
 import { CONFIG } from '@sessionboxer/service-kit';
 import { z } from 'zod';
 import type { RuntimeConfig } from '../config.js';
@@ -117,6 +117,10 @@ export class Containers {
   /** Gives the frames of the download. Closing the stream ends the program. */
   dialDownload(id: ContainerId, requestJson: string): Promise<Duplex> {
     return execStream(this.of(id), [KIT.node, KIT.download, requestJson]);
+  }
+
+  runAsAgent(id: ContainerId, script: string): Promise<Duplex> {
+    return execStream(this.of(id), ['/bin/sh', '-c', script], `${AGENT_UID}:${AGENT_GID}`);
   }
 
   async stop(id: ContainerId): Promise<void> {

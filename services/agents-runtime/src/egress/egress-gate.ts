@@ -1,13 +1,18 @@
 import type { Writable } from 'node:stream';
 import { allowedHostsOf, allowsHost, EgressReason, streamName } from '@sessionboxer/contracts';
 import { Loop } from '@sessionboxer/event-store';
-import { type HostPort, onBehalfOf } from '@sessionboxer/service-kit';
+import {
+  type HostPort,
+  onBehalfOf,
+  RefusedPlace,
+  type Route,
+  type Router,
+} from '@sessionboxer/service-kit';
 import { SETTINGS } from '../box/box.js';
 import type { BoxLog } from '../keeper/box-log.js';
 import type { KeeperTools } from '../keeper/keeper-tools.js';
 import type { BoxSecrets } from '../masking/box-secrets.js';
-import type { Route, Router } from './destinations.js';
-import { noteRefusal, RefusedPlace, refusals } from './refusals.js';
+import { noteRefusal, refusals } from './refusals.js';
 
 const RECOVERY_INTERVAL_MS = 10 * 60_000;
 

@@ -10,9 +10,8 @@ import { connect } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { messageOf, Refusal } from '@sessionboxer/contracts';
-import { hostPort } from '@sessionboxer/service-kit';
+import { hostPort, type Router } from '@sessionboxer/service-kit';
 import type { GitHubProxy } from '../github/github-proxy.js';
-import type { Router } from './destinations.js';
 import type { EgressGate } from './egress-gate.js';
 import { forward, statusFor } from './forward.js';
 

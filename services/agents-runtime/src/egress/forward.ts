@@ -7,7 +7,7 @@ import https from 'node:https';
 import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { isRefusal } from '@sessionboxer/contracts';
-import { type Router, targetOf } from './destinations.js';
+import { type Router, targetOf } from '@sessionboxer/service-kit';
 
 const HOP_BY_HOP = [
   'connection',

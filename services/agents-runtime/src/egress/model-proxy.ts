@@ -2,7 +2,7 @@ import { createServer, type IncomingMessage, type Server, type ServerResponse } 
 import { finished } from 'node:stream/promises';
 import type { ModelProvider } from '@sessionboxer/agents';
 import { type Credential, isRefusal, messageOf, Refusal } from '@sessionboxer/contracts';
-import type { Destinations } from './destinations.js';
+import type { Destinations } from '@sessionboxer/service-kit';
 import { passOn, send, statusFor, without } from './forward.js';
 import { type CallWatcher, FIRST_ERROR_STATUS, type ModelCalls } from './model-calls.js';
 import { withoutToken } from './without-token.js';

@@ -1,13 +1,8 @@
 import { describe, expect, it } from '@jest/globals';
 import { EgressReason } from '@sessionboxer/contracts';
 import { given } from '@sessionboxer/testing';
-import {
-  KEPT_REFUSALS,
-  noteRefusal,
-  RefusedPlace,
-  refusals,
-  REFUSALS_PER_HOUR,
-} from './refusals.js';
+import { RefusedPlace } from '@sessionboxer/service-kit';
+import { KEPT_REFUSALS, noteRefusal, refusals, REFUSALS_PER_HOUR } from './refusals.js';
 
 const HOUR_MS = 3_600_000;
 const note = (host, atMs = 0, reason = EgressReason.NOT_ALLOWED) =>

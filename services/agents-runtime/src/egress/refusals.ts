@@ -1,49 +1,13 @@
 import { create } from '@bufbuild/protobuf';
 import { timestampFromMs, timestampMs } from '@bufbuild/protobuf/wkt';
-import {
-  EgressReason,
-  type EgressRefused,
-  EgressRefusedSchema,
-  present,
-  Refusal,
-} from '@sessionboxer/contracts';
+import { type EgressRefused, EgressRefusedSchema, present } from '@sessionboxer/contracts';
 import type { Aggregate, Decide } from '@sessionboxer/event-store';
-import { formatHostPort, type HostPort } from '@sessionboxer/service-kit';
+import type { RefusedPlace } from '@sessionboxer/service-kit';
 
 export const KEPT_REFUSALS = 100;
 /** A box chooses the names, so without a bound it could fill the chat and the database. */
 export const REFUSALS_PER_HOUR = 20;
 const HOUR_MS = 3_600_000;
-const MAX_NAME_LENGTH = 253;
-
-const EXPLANATIONS = {
-  [EgressReason.NOT_ALLOWED]:
-    "is not on the tenant's allow-list. To allow it, add it to allowedHosts with PATCH /v1/settings.",
-  [EgressReason.NOT_PUBLIC]:
-    'is not a public address. The operator can list it in SESSIONBOXER_ALLOW_PRIVATE.',
-  [EgressReason.CONTROL_PLANE]: 'is Sessionboxer itself, which no box may reach.',
-} as const;
-
-export class RefusedPlace extends Refusal {
-  readonly place: HostPort;
-
-  constructor(
-    { host, port }: HostPort,
-    readonly reason: keyof typeof EXPLANATIONS,
-  ) {
-    // A person reads the name in the chat, where it must not pass for words of ours.
-    const place = { host: host.slice(0, MAX_NAME_LENGTH).replace(/[^\w.:-]/g, '?'), port };
-    super('forbidden', 'egress_refused', `${formatHostPort(place)} ${EXPLANATIONS[reason]}`);
-    this.place = place;
-  }
-
-  /** A slip of quoting makes a program take a token for a host, in lower case. */
-  without(secrets: readonly string[]): RefusedPlace {
-    const { host, port } = this.place;
-    const isSecret = secrets.some((it) => host.toLowerCase().includes(it.toLowerCase()));
-    return isSecret ? new RefusedPlace({ host: 'a-secret.invalid', port }, this.reason) : this;
-  }
-}
 
 /** The latest, oldest first. */
 export type Refusals = readonly EgressRefused[];

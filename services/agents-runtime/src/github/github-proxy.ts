@@ -7,7 +7,7 @@ import {
 } from 'node:http';
 import { Readable } from 'node:stream';
 import { messageOf, Refusal } from '@sessionboxer/contracts';
-import type { Router } from '../egress/destinations.js';
+import type { Router } from '@sessionboxer/service-kit';
 import type { EgressGate } from '../egress/egress-gate.js';
 import { forward, passOn, send, statusFor } from '../egress/forward.js';
 import { checkGraphqlCall } from './graphql-rule.js';

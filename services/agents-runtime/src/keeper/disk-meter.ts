@@ -4,7 +4,8 @@ import { boxMeasured } from '../box/box-commands.js';
 import type { BoxLog } from './box-log.js';
 import type { KeeperTools } from './keeper-tools.js';
 
-const INTERVAL_MS = 10 * 60_000;
+/** Docker has no quota on most filesystems, so this bounds how far a box can pass its disk limit. */
+const INTERVAL_MS = 60_000;
 const QUIET_MS = 3_000;
 const MAX_DELAY_MS = 30_000;
 const WEIGHING_MS = 120_000;

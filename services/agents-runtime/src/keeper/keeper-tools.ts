@@ -1,10 +1,9 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { EventStore, Inbox } from '@sessionboxer/event-store';
-import { CONFIG, type Logger, LOGGER, Services } from '@sessionboxer/service-kit';
+import { CONFIG, Destinations, type Logger, LOGGER, Services } from '@sessionboxer/service-kit';
 import type { RuntimeConfig } from '../config.js';
 import { Containers } from '../docker/containers.js';
 import { Networks } from '../docker/networks.js';
-import { Destinations } from '../egress/destinations.js';
 
 /** What all keepers share. They come and go with boxes, so Nest cannot inject it into them. */
 @Injectable()

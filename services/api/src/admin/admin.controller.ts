@@ -1,4 +1,4 @@
-import { Body, Controller, Get, Post } from '@nestjs/common';
+import { Controller, Get, Post } from '@nestjs/common';
 import type { Caller, ParkedEvents } from '@sessionboxer/contracts';
 import {
   INNER_SERVICE_NAMES,
@@ -10,15 +10,12 @@ import { Authenticated } from '../auth/authentication.js';
 import { NoBody } from '../input/no-body.js';
 import { Operation } from '../openapi/operation.js';
 import { type Page, pageView } from '../shapes/page.js';
-import { type NewTenant, newTenant } from './admin.inputs.js';
 import {
   type ParkedEventView,
   parkedEventView,
   presentParkedEvent,
   type RebuildView,
   rebuildView,
-  type TenantView,
-  tenantView,
 } from './admin.view.js';
 
 const MAINTENANCE_WAIT_MS = 600_000;
@@ -26,16 +23,6 @@ const MAINTENANCE_WAIT_MS = 600_000;
 @Controller('v1/admin')
 export class AdminController {
   constructor(private readonly services: Services) {}
-
-  @Post('tenants')
-  @Operation('Create a tenant', 201, tenantView)
-  async createTenant(
-    @Authenticated() caller: Caller,
-    @Body({ schema: newTenant }) body: NewTenant,
-  ): Promise<TenantView> {
-    const { id, name, apiKey } = await this.services.tenants.createTenant(body, onBehalfOf(caller));
-    return { id, name, apiKey };
-  }
 
   @Get('parked-events')
   @Operation('List the events that a service keeps failing on', 200, pageView(parkedEventView))

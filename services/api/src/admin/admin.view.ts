@@ -5,10 +5,6 @@ import { presentTime, timeView } from '../shapes/time.js';
 
 const serviceName = z.enum(INNER_SERVICE_NAMES);
 
-export const tenantView = z
-  .object({ id: z.string(), name: z.string(), apiKey: z.string().describe('Shown only here.') })
-  .meta({ id: 'Tenant' });
-
 export const parkedEventView = z
   .object({
     service: serviceName.describe('The service that could not handle it.'),
@@ -24,7 +20,6 @@ export const parkedEventView = z
 
 export const rebuildView = z.object({ rebuilt: z.array(serviceName) });
 
-export type TenantView = z.output<typeof tenantView>;
 export type ParkedEventView = z.output<typeof parkedEventView>;
 export type RebuildView = z.output<typeof rebuildView>;
 

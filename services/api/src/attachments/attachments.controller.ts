@@ -1,21 +1,18 @@
 import { Controller, Get, Header, StreamableFile } from '@nestjs/common';
-import { ApiProduces } from '@nestjs/swagger';
+import { ApiOperation, ApiResponse } from '@nestjs/swagger';
 import type { Caller } from '@sessionboxer/contracts';
 import { onBehalfOf, Services } from '@sessionboxer/service-kit';
 import { Authenticated } from '../auth/authentication.js';
+import { BYTES, ONLY_BYTES } from '../downloads/saved-as.js';
 import { IdOf } from '../input/ids.js';
-import { Operation } from '../openapi/operation.js';
-
-/** Whatever the sender called it, so that a browser saves it and never runs it. */
-const ONLY_BYTES = 'application/octet-stream';
 
 @Controller('v1/sessions/:id/attachments')
 export class AttachmentsController {
   constructor(private readonly services: Services) {}
 
   @Get(':attachmentId')
-  @Operation("Download a message's attachment", 200)
-  @ApiProduces(ONLY_BYTES)
+  @ApiOperation({ summary: "Download a message's attachment" })
+  @ApiResponse({ status: 200, description: 'The file.', content: BYTES })
   @Header('content-security-policy', "sandbox; default-src 'none'")
   async downloadAttachment(
     @Authenticated() caller: Caller,

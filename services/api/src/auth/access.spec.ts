@@ -1,32 +1,45 @@
-import { create } from '@bufbuild/protobuf';
 import { describe, expect, it } from '@jest/globals';
-import { IdentitySchema } from '@sessionboxer/contracts';
+import { Role } from '@sessionboxer/contracts';
 import { accessTo, bearerKeyIn, checkAccess } from './access.js';
 
-const operator = create(IdentitySchema);
-const member = create(IdentitySchema, { tenantId: 'acme' });
+const IDENTITIES = {
+  operator: { role: Role.UNSPECIFIED },
+  viewer: { tenantId: 'acme', role: Role.VIEWER },
+  member: { tenantId: 'acme', role: Role.MEMBER },
+  owner: { tenantId: 'acme', role: Role.OWNER },
+};
 
 describe('access', () => {
   it.each([
-    ['/healthz', 'anyone'],
-    ['/readyz', 'anyone'],
-    ['/openapi.json', 'anyone'],
-    ['/v1/admin/tenants', 'operator'],
-    ['/v1/sessions/:id', 'tenant'],
-  ])('opens %s to %s', (route, access) => {
-    expect(accessTo(route)).toBe(access);
+    ['/healthz', 'anyone', 'anyone'],
+    ['/auth/login', 'anyone', 'anyone'],
+    ['/v1/admin/tenants', 'operator', 'operator'],
+    ['/v1/sessions/:id', 'viewer', 'member'],
+    ['/v1/settings', 'viewer', 'owner'],
+    ['/v1/keys/:id', 'viewer', 'viewer'],
+    ['/v1/audit', 'owner', 'owner'],
+    ['/one/that/it/has/never/heard/of', 'viewer', 'owner'],
+  ])('lets %s be read by %s, and changed by %s', (route, toRead, toChange) => {
+    expect([accessTo('GET', route), accessTo('POST', route)]).toEqual([toRead, toChange]);
   });
 
-  it('asks for a key on a route that it has never heard of', () => {
-    expect(accessTo('/metrics')).toBe('tenant');
-  });
+  it.each([
+    ['keyholder', ['operator', 'viewer', 'member', 'owner']],
+    ['operator', ['operator']],
+    ['viewer', ['viewer', 'member', 'owner']],
+    ['member', ['member', 'owner']],
+    ['owner', ['owner']],
+  ])('of "%s" lets in %j', (access, expected) => {
+    const passes = (name) => {
+      try {
+        checkAccess(access, IDENTITIES[name]);
+        return true;
+      } catch (refusal) {
+        return refusal.kind !== 'forbidden';
+      }
+    };
 
-  it("lets each key into its own routes, and not into the other's", () => {
-    const forbidden = expect.objectContaining({ kind: 'forbidden' });
-    expect(() => checkAccess('tenant', member)).not.toThrow();
-    expect(() => checkAccess('operator', operator)).not.toThrow();
-    expect(() => checkAccess('operator', member)).toThrow(forbidden);
-    expect(() => checkAccess('tenant', operator)).toThrow(forbidden);
+    expect(Object.keys(IDENTITIES).filter(passes)).toEqual(expected);
   });
 
   it('reads the scheme in any case', () => {

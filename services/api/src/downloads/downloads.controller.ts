@@ -8,21 +8,15 @@ import {
   type DownloadHead,
   type DownloadPiece,
   type DownloadRequestSchema,
-  present,
-  type Profile,
   Refusal,
-  SessionStatus,
 } from '@sessionboxer/contracts';
 import { onBehalfOf, Services } from '@sessionboxer/service-kit';
-import * as disposition from 'content-disposition';
 import type { FastifyReply } from 'fastify';
 import { Authenticated } from '../auth/authentication.js';
 import { IdOf } from '../input/ids.js';
 import { type ChangesQuery, changesQuery, type FileQuery, fileQuery } from './download.inputs.js';
-
-const LONGEST_STALL_MS = 120_000;
-const MEDIA_TYPE = 'application/octet-stream';
-const BYTES = { [MEDIA_TYPE]: { schema: { type: 'string', format: 'binary' } } } as const;
+import { runningProfile } from './running-profile.js';
+import { BYTES, ONLY_BYTES, savedAs, STALL_MS } from './saved-as.js';
 
 @Controller('v1/sessions/:id')
 export class DownloadsController {
@@ -37,7 +31,7 @@ export class DownloadsController {
     @Query({ schema: fileQuery }) { path }: FileQuery,
     @Res() reply: FastifyReply,
   ): Promise<void> {
-    await this.runningProfile(caller, sessionId);
+    await runningProfile(this.services, caller, sessionId);
     const request = { sessionId, subject: { case: 'path', value: path } } as const;
     await this.send(caller, request, posix.basename(path), reply);
   }
@@ -55,7 +49,9 @@ export class DownloadsController {
     @Query({ schema: changesQuery }) { repo, base }: ChangesQuery,
     @Res() reply: FastifyReply,
   ): Promise<void> {
-    const names = (await this.runningProfile(caller, sessionId)).repos.map(({ name }) => name);
+    const names = (await runningProfile(this.services, caller, sessionId)).repos.map(
+      ({ name }) => name,
+    );
     if (repo !== undefined && !names.includes(repo))
       throw Refusal.invalidField('repo', `leave it out, or name one of [${names.join(', ')}].`);
     if (base !== undefined && names.length === 0)
@@ -66,22 +62,6 @@ export class DownloadsController {
       { sessionId, subject: { case: 'patch', value } },
       'changes.patch',
       reply,
-    );
-  }
-
-  private async runningProfile(caller: Caller, sessionId: string): Promise<Profile> {
-    const { status, profile } = await this.services.sessions.getSession(
-      { sessionId },
-      onBehalfOf(caller),
-    );
-    if (status === SessionStatus.IDLE || status === SessionStatus.RUNNING)
-      return present(profile, 'profile');
-    const step =
-      status === SessionStatus.CREATING ? 'Wait until it has started' : 'Resume the session';
-    throw new Refusal(
-      'conflict',
-      'box_not_running',
-      `The box is not running. ${step}, and ask again.`,
     );
   }
 
@@ -99,19 +79,15 @@ export class DownloadsController {
 
     const response = reply.hijack().raw.writeHead(200, headersOf(first.value.piece.value, name));
     if (reply.request.method === 'HEAD') return void response.end();
-    response.setTimeout(LONGEST_STALL_MS, () => response.destroy());
+    response.setTimeout(STALL_MS, () => response.destroy());
     // A failure breaks the connection, so that a part never passes for the whole.
     await pipeline(contentOf(pieces), response).catch(() => response.destroy());
   }
 }
 
-/** A box wrote the content, so a browser must save it and never show it. */
 function headersOf({ sizeBytes, bases }: DownloadHead, name: string): Record<string, string> {
   return {
-    'content-type': MEDIA_TYPE,
-    'content-disposition': disposition.create(name.toWellFormed()),
-    'content-security-policy': "sandbox; default-src 'none'",
-    'cache-control': 'no-store',
+    ...savedAs(name, ONLY_BYTES),
     ...(sizeBytes !== undefined && { 'content-length': String(sizeBytes) }),
     ...(bases.length > 0 && { 'patch-base': bases.join(', ') }),
   };

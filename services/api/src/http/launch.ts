@@ -3,11 +3,11 @@ import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import { type NestOptions, Services } from '@sessionboxer/service-kit';
 import { fastify, type FastifyInstance } from 'fastify';
-import { requireKeys } from '../auth/authentication.js';
+import { Authentication } from '../auth/authentication.js';
 import type { ApiConfig } from '../config.js';
 import { acceptOnlyJson, BODY_LIMIT_BYTES } from '../input/json-body.js';
 import { serveMcp } from '../mcp/serve-mcp.js';
-import { serveOpenApi } from '../openapi/document.js';
+import { OpenApi } from '../openapi/document.js';
 import { problemOf } from '../problems/problem.js';
 import { answerClientError, sendProblem } from '../problems/send-problem.js';
 import { OpenRequests } from './open-requests.js';
@@ -36,11 +36,11 @@ export async function launch(
     bodyParser: false,
   });
   try {
-    forbidSniffing(server);
+    addSafetyHeaders(server);
     app.get(OpenRequests).track(server);
-    requireKeys(server, app.get(Services));
+    app.get(Authentication).guard(server);
     acceptOnlyJson(server);
-    serveOpenApi(server, app);
+    app.get(OpenApi).serve(server, app);
     serveMcp(server, app.get(Services), config.SESSIONBOXER_PUBLIC_URL);
     await app.listen(config.SESSIONBOXER_PORT, config.SESSIONBOXER_HOST);
     return app;
@@ -50,11 +50,13 @@ export async function launch(
   }
 }
 
-/** Answers hold what agents wrote, which a browser must never take for a page or a script. */
-function forbidSniffing(server: FastifyInstance): void {
+/** Answers hold secrets and what agents wrote: nothing to keep, or to take for a page or a script. */
+function addSafetyHeaders(server: FastifyInstance): void {
   server.addHook('onRequest', (_request, reply, done) => {
     // On the raw response, so that an event stream has it too.
     reply.raw.setHeader('x-content-type-options', 'nosniff');
+    reply.raw.setHeader('cache-control', 'no-store');
+    reply.raw.setHeader('referrer-policy', 'same-origin');
     done();
   });
 }

@@ -26,14 +26,16 @@ export class IdempotencyInterceptor implements NestInterceptor {
     const reply = context.switchToHttp().getResponse<FastifyReply>();
     const { request } = reply;
     const key = request.headers['idempotency-key'];
-    if (request.method !== 'POST' || typeof key !== 'string' || !request.caller)
-      return next.handle();
+    // In GraphQL, each mutation takes a key of its own.
+    const takesKey = request.method === 'POST' && request.routeOptions.url !== '/graphql';
+    if (!takesKey || typeof key !== 'string' || !request.caller) return next.handle();
 
     const tenantId = request.caller.tenantId || OPERATOR_TENANT_ID;
     const installation = this.config.SESSIONBOXER_INSTALLATION;
+    const asker = `${request.caller.actor?.userId ?? ''}/${request.caller.role}`;
     request.caller = {
       ...request.caller,
-      requestId: requestIdFor({ installation, tenantId }, key),
+      requestId: requestIdFor({ installation, tenantId, asker }, key),
     };
     const { body, replayed } = await this.requests.answer(
       { ...request.caller, tenantId },

@@ -124,7 +124,7 @@ export class KeyedRequests implements OnApplicationBootstrap, OnApplicationShutd
 
   /** Of parallel repeats, the first to get here gives the answer for all. */
   private keep(caller: Caller, fingerprint: Buffer, body: unknown): Promise<Answer> {
-    const sealed = this.sealer.seal(Buffer.from(JSON.stringify(body)), placeOf(caller));
+    const sealed = this.sealer.seal(Buffer.from(JSON.stringify(body ?? null)), placeOf(caller));
     return this.store.transact(caller, async ({ sql }) => {
       const { replay } = await this.claim(sql, caller, fingerprint);
       if (replay) return replay;

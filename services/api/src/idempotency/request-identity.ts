@@ -10,14 +10,16 @@ export interface KeyScope {
   /** What is created takes the request's id, and installations may share a Docker engine. */
   readonly installation: string;
   readonly tenantId: string;
+  /** An answer may hold a key, so it is replayed only to the same member in the same role. */
+  readonly asker: string;
 }
 
-export function requestIdFor({ installation, tenantId }: KeyScope, key: string): string {
+export function requestIdFor({ installation, tenantId, asker }: KeyScope, key: string): string {
   if (key.length === 0 || key.length > MAX_KEY_LENGTH) {
     const advice = `give 1 to ${MAX_KEY_LENGTH} characters, such as a UUID.`;
     throw Refusal.invalidField('Idempotency-Key', advice);
   }
-  return uuidV5(`${installation}/${key}`, tenantId);
+  return uuidV5(`${installation}/${asker}/${key}`, tenantId);
 }
 
 /** The same for two requests that differ only in how their JSON is laid out. */

@@ -10,7 +10,11 @@ type Thing =
   | 'question'
   | 'attachment'
   | 'approval'
-  | 'schedule';
+  | 'schedule'
+  | 'member'
+  | 'invitation'
+  | 'key'
+  | 'webhook';
 
 const uuid = z.guid();
 

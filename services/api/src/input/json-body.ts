@@ -11,6 +11,10 @@ export const BODY_LIMIT_BYTES = LIMITS.messageLength * BYTES_PER_ESCAPE + OTHER_
 /** With its attachments, in base64. */
 export const MESSAGE_LIMIT_BYTES = BODY_LIMIT_BYTES + Math.ceil(LIMITS.attachmentBytes / 3) * 4;
 
+/** The one body that is no JSON. Its route reads it as a stream. */
+export const ARCHIVE_TYPE = 'application/gzip';
+const ARCHIVE_ROUTE = '/v1/sessions/:id/workspace';
+
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
 /** No body counts as `{}`, whatever content type the client's library has added. */
@@ -18,6 +22,9 @@ export function acceptOnlyJson(server: FastifyInstance): void {
   server.removeAllContentTypeParsers();
   server.addContentTypeParser('*', { parseAs: 'buffer' }, (request: FastifyRequest, body: Buffer) =>
     Promise.try(parseBody, request.mediaType, body),
+  );
+  server.addContentTypeParser(ARCHIVE_TYPE, (request, _body, done) =>
+    done(request.routeOptions.url === ARCHIVE_ROUTE ? null : new UnsupportedMediaTypeException()),
   );
   server.addHook('onRoute', (route) => {
     if (route.url === '/v1/sessions/:id/messages') route.bodyLimit = MESSAGE_LIMIT_BYTES;

@@ -71,12 +71,10 @@ async function answer(
 }
 
 /** It is shown and limited as an agent, and not as the person whose key it holds. */
-function agentOf({ tenantId, actor }: Caller): Caller {
+function agentOf({ tenantId, actor, role }: Caller): Caller {
   const { name, userId } = present(actor, 'actor');
-  return newCaller(
-    tenantId,
-    create(ActorSchema, { kind: ActorKind.SESSION, name: `${name}'s agent`, userId }),
-  );
+  const agent = create(ActorSchema, { kind: ActorKind.SESSION, name: `${name}'s agent`, userId });
+  return { ...newCaller(tenantId, agent), role };
 }
 
 /** MCP asks for this check against DNS rebinding. Only a browser sends the header. */

@@ -1,10 +1,11 @@
-import type { INestApplication } from '@nestjs/common';
+import { type INestApplication, Injectable } from '@nestjs/common';
 import {
   DocumentBuilder,
   type OpenAPIObject,
   type StandardSchemaConversionResult,
   SwaggerModule,
 } from '@nestjs/swagger';
+import { present } from '@sessionboxer/contracts';
 import { VERSION } from '@sessionboxer/service-kit';
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
@@ -23,12 +24,22 @@ const IDEMPOTENCY_KEY = {
 } as const;
 
 /** The document is made when it is first asked for, so that a start does not pay for it. */
-export function serveOpenApi(server: FastifyInstance, app: INestApplication): void {
-  let document: OpenAPIObject | undefined;
-  server.get('/openapi.json', () => (document ??= describe(app)));
+@Injectable()
+export class OpenApi {
+  private app?: INestApplication;
+  private made?: OpenAPIObject;
+
+  get document(): OpenAPIObject {
+    return (this.made ??= describe(present(this.app, 'application')));
+  }
+
+  serve(server: FastifyInstance, app: INestApplication): void {
+    this.app = app;
+    server.get('/openapi.json', () => this.document);
+  }
 }
 
-function describe(app: INestApplication): OpenAPIObject {
+export function describe(app: INestApplication): OpenAPIObject {
   const outline = new DocumentBuilder()
     .setTitle('Sessionboxer')
     .setDescription('Runs coding agents in Docker boxes that you can snapshot and fork.')
@@ -59,15 +70,18 @@ function toOpenApiSchema(shape: unknown): StandardSchemaConversionResult | undef
 
 /** What holds for every route is added by the rule that the server follows, not route by route. */
 function addConventions(route: string, operations: OpenAPIObject['paths'][string]): void {
-  const access = accessTo(route);
   for (const method of METHODS) {
     const operation = operations[method];
     if (!operation) continue;
-    operation.security = access === 'anyone' ? [] : [{ [access]: [] }];
+    const access = accessTo(method, route);
+    const scheme = access === 'operator' ? 'operator' : 'tenant';
+    operation.security = access === 'anyone' ? [] : [{ [scheme]: [] }];
+    Object.assign(operation, { 'x-access': access });
     operation.responses.default = {
       description: 'A problem document (RFC 9457).',
       content: { [PROBLEM_MEDIA_TYPE]: { schema: { $ref: '#/components/schemas/Problem' } } },
     };
-    if (method === 'post') (operation.parameters ??= []).push(IDEMPOTENCY_KEY);
+    if (method === 'post' && access !== 'anyone')
+      (operation.parameters ??= []).push(IDEMPOTENCY_KEY);
   }
 }

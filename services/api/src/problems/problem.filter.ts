@@ -1,7 +1,7 @@
 import { type ArgumentsHost, Catch, type ExceptionFilter, Inject } from '@nestjs/common';
 import { type Logger, LOGGER } from '@sessionboxer/service-kit';
 import type { FastifyReply } from 'fastify';
-import { problemOf } from './problem.js';
+import { problemOf, TooManyRequests } from './problem.js';
 import { sendProblem } from './send-problem.js';
 
 @Catch()
@@ -19,6 +19,7 @@ export class ProblemFilter implements ExceptionFilter {
         'A request failed',
       );
     }
+    if (err instanceof TooManyRequests) reply.header('retry-after', err.retryAfterSeconds);
     if (reply.raw.headersSent) reply.raw.destroy();
     else sendProblem(reply, problem);
   }

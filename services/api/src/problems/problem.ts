@@ -1,6 +1,6 @@
 import { STATUS_CODES } from 'node:http';
 import { HttpException } from '@nestjs/common';
-import { Refusal, type RefusalKind } from '@sessionboxer/contracts';
+import { LIMITS, Refusal, type RefusalKind } from '@sessionboxer/contracts';
 import { isDatabaseOutage } from '@sessionboxer/event-store';
 import { z } from 'zod';
 import { InvalidInput } from '../input/invalid-input.js';
@@ -21,6 +21,17 @@ export const problemView = z
 
 export type Problem = z.output<typeof problemView>;
 
+export class TooManyRequests extends Error {
+  constructor(
+    perMinute: number,
+    readonly retryAfterSeconds: number,
+  ) {
+    super(
+      `This tenant may make ${perMinute} requests a minute. Wait ${retryAfterSeconds} s, and use "Prefer: wait" or a stream rather than poll.`,
+    );
+  }
+}
+
 const STATUSES: Readonly<Record<RefusalKind, number>> = {
   invalid: 400,
   unauthenticated: 401,
@@ -39,6 +50,7 @@ const fastifyRefusal = z.object({
 /** Of an error that nobody expected, the client learns nothing. */
 export function problemOf(error: unknown): Problem {
   if (error instanceof Refusal) return problemOfRefusal(error);
+  if (error instanceof TooManyRequests) return problem(429, 'too_many_requests', error.message);
   if (error instanceof HttpException && error.getStatus() < 500) {
     return protocolProblem(error.getStatus(), error.message);
   }
@@ -61,13 +73,13 @@ export function protocolProblem(status: number, cause: string): Problem {
       return problem(
         status,
         'body_too_large',
-        `Send a body of at most ${BODY_LIMIT_BYTES} bytes, or ${MESSAGE_LIMIT_BYTES} with attachments.`,
+        `Send a body of at most ${BODY_LIMIT_BYTES} bytes, or ${MESSAGE_LIMIT_BYTES} with attachments, or an archive of ${LIMITS.uploadBytes}.`,
       );
     case 415:
       return problem(
         status,
         'unsupported_media_type',
-        'Send the body as JSON, with "Content-Type: application/json".',
+        'Send the body as JSON, with "Content-Type: application/json". An archive for the workspace is "application/gzip".',
       );
     case 431:
       return problem(status, 'headers_too_large', 'Send a shorter URL and fewer headers.');

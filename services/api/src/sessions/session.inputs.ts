@@ -4,18 +4,21 @@ import { listOf, mapOf, shortText, text, wholeNumber } from '../input/fields.js'
 import { messageText } from '../messages/message.inputs.js';
 import { agentCreate, agentTools } from '../shapes/agent-policy.js';
 import { gitIdentity } from '../shapes/git-identity.js';
+import { pageQuery } from '../shapes/page.js';
 
 export const agentOptions = mapOf(shortText, LIMITS.options);
 
-const repository = z.strictObject({
-  url: text(2_000),
-  ref: shortText.optional(),
-  name: shortText.optional().describe('Its folder under /workspace. Default: from the URL.'),
-  setup: text(LIMITS.setupLength)
-    .optional()
-    .describe('A script to run once after the clone, in place of its .sessionboxer/setup.sh.'),
-  setupTimeoutSeconds: wholeNumber(1, LIMITS.setupSeconds).optional(),
-});
+const repository = z
+  .strictObject({
+    url: text(2_000),
+    ref: shortText.optional(),
+    name: shortText.optional().describe('Its folder under /workspace. Default: from the URL.'),
+    setup: text(LIMITS.setupLength)
+      .optional()
+      .describe('A script to run once after the clone, in place of its .sessionboxer/setup.sh.'),
+    setupTimeoutSeconds: wholeNumber(1, LIMITS.setupSeconds).optional(),
+  })
+  .meta({ id: 'NewRepository' });
 
 const changeable = {
   title: shortText.optional(),
@@ -58,6 +61,17 @@ export const stop = z
   })
   .meta({ id: 'Stop' });
 
+const idsAdvice = `give up to ${LIMITS.idsAtOnce} ids of sessions, with commas between them.`;
+
+export const sessionsQuery = pageQuery.extend({
+  ids: text(LIMITS.idsAtOnce * 37)
+    .transform((ids) => ids.split(','))
+    .pipe(z.array(z.guid({ error: idsAdvice })))
+    .optional()
+    .describe('Only these, with commas between them.'),
+});
+
+export type SessionsQuery = z.output<typeof sessionsQuery>;
 export type NewSession = z.output<typeof newSession>;
 export type SessionChange = z.output<typeof sessionChange>;
 export type Rewind = z.output<typeof rewind>;

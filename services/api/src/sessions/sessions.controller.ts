@@ -5,7 +5,7 @@ import { Authenticated } from '../auth/authentication.js';
 import { checkedId, IdOf } from '../input/ids.js';
 import { NoBody } from '../input/no-body.js';
 import { Operation } from '../openapi/operation.js';
-import { type Page, type PageQuery, pageQuery, pageView } from '../shapes/page.js';
+import { type Page, pageView } from '../shapes/page.js';
 import { PreferredWait } from '../waiting/prefer.js';
 import { type Patience, settle } from '../waiting/settle.js';
 import { boxOf, cancellationIn } from '../waiting/slow-work.js';
@@ -16,6 +16,8 @@ import {
   rewind,
   type SessionChange,
   sessionChange,
+  type SessionsQuery,
+  sessionsQuery,
   type Stop,
   stop,
 } from './session.inputs.js';
@@ -40,7 +42,7 @@ export class SessionsController {
   @Operation('List the sessions, newest first', 200, pageView(sessionView))
   async listSessions(
     @Authenticated() caller: Caller,
-    @Query({ schema: pageQuery }) query: PageQuery,
+    @Query({ schema: sessionsQuery }) query: SessionsQuery,
   ): Promise<Page<SessionView>> {
     const { sessions, next } = await this.services.sessions.listSessions(query, onBehalfOf(caller));
     return { items: sessions.map(presentSession), next: next ?? null };

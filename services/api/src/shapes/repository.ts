@@ -1,12 +1,14 @@
 import type { Repository } from '@sessionboxer/contracts';
 import { z } from 'zod';
 
-export const repositoryView = z.object({
-  url: z.string(),
-  ref: z.string().nullable(),
-  name: z.string(),
-  setup: z.string().nullable(),
-});
+export const repositoryView = z
+  .object({
+    url: z.string(),
+    ref: z.string().nullable(),
+    name: z.string(),
+    setup: z.string().nullable(),
+  })
+  .meta({ id: 'Repository' });
 
 export function presentRepository(repository: Repository): z.output<typeof repositoryView> {
   const { url, ref = null, name, setup = null } = repository;

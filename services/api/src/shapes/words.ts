@@ -8,8 +8,13 @@ export class Words<const Word extends string, Value extends number> {
   /** For an input: takes a word and gives its value. */
   readonly value: z.ZodType<Value, Word>;
 
-  constructor(private readonly pairs: readonly (readonly [Word, Value])[]) {
-    this.word = z.literal(pairs.map(([word]) => word));
+  /** `id` names words that several shapes share. */
+  constructor(
+    private readonly pairs: readonly (readonly [Word, Value])[],
+    id?: string,
+  ) {
+    const word = z.literal(pairs.map(([word]) => word));
+    this.word = id === undefined ? word : word.meta({ id });
     this.value = this.word.transform((word) =>
       present(pairs.find(([other]) => other === word)?.[1], `value of "${word}"`),
     );

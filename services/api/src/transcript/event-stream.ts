@@ -6,13 +6,15 @@ const LONGEST_STALL_MS = 120_000;
 const HEARTBEAT = ': still here\n\n';
 
 export interface ServerSentEvent {
-  readonly id: number;
-  readonly data: object;
+  readonly id?: number;
+  readonly event?: string;
+  readonly data?: object;
 }
 
 /** JSON escapes every line end, so content cannot start a field or an event of its own. */
-export function formatEvent({ id, data }: ServerSentEvent): string {
-  return `id: ${id}\ndata: ${JSON.stringify(data)}\n\n`;
+export function formatEvent({ id, event, data }: ServerSentEvent): string {
+  const head = event === undefined ? `id: ${id ?? ''}` : `event: ${event}`;
+  return `${head}\ndata: ${data ? JSON.stringify(data) : ''}\n\n`;
 }
 
 /**

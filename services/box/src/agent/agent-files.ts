@@ -10,9 +10,7 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 
-import { AGENT_HOME, RUN_DIR } from '@sessionboxer/link';
-
-import { AGENT_GID, AGENT_UID } from '../workspace/agent-user.js';
+import { AGENT_GID, AGENT_HOME, AGENT_UID, RUN_DIR } from '@sessionboxer/link';
 
 const IN_MEMORY = `${RUN_DIR}/files`;
 

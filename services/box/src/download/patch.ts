@@ -3,9 +3,8 @@ import { chown, copyFile, mkdir, mkdtemp, rm, stat, utimes } from 'node:fs/promi
 import { resolve } from 'node:path';
 
 import { DownloadFault, type PatchRequest } from '@sessionboxer/contracts';
-import { WORKSPACE } from '@sessionboxer/link';
+import { AGENT_GID, AGENT_UID, WORKSPACE } from '@sessionboxer/link';
 
-import { AGENT_GID, AGENT_UID } from '../workspace/agent-user.js';
 import { BASE_REF, folderOf } from '../workspace/repositories.js';
 import { DownloadError } from './download-error.js';
 import { Git } from './git.js';

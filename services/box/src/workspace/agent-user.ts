@@ -1,10 +1,7 @@
 import { type ChildProcess, spawn, type StdioOptions } from 'node:child_process';
 import { lchownSync, mkdirSync, statSync } from 'node:fs';
 
-import { AGENT_HOME, WORKSPACE } from '@sessionboxer/link';
-
-export const AGENT_UID = 1000;
-export const AGENT_GID = 1000;
+import { AGENT_GID, AGENT_HOME, AGENT_UID, WORKSPACE } from '@sessionboxer/link';
 
 /**
  * Short of memory, the kernel then kills anything else before the daemon. The score is set from

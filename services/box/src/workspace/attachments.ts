@@ -2,11 +2,10 @@ import { lchown, mkdir, rm, writeFile } from 'node:fs/promises';
 
 import type { ContentBlock } from '@agentclientprotocol/sdk';
 import type { Attachment } from '@sessionboxer/contracts';
-import { AGENT_HOME } from '@sessionboxer/link';
+import { AGENT_GID, AGENT_HOME, AGENT_UID } from '@sessionboxer/link';
 
 import { contextBlock } from '../agent/context-block.js';
 import { messageOf } from '../system/errors.js';
-import { AGENT_GID, AGENT_UID } from './agent-user.js';
 
 const FOLDER = `${AGENT_HOME}/attachments`;
 /** 5 MiB in base64, which is the most that Anthropic's API takes. */

@@ -10,9 +10,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 
-import { RUN_DIR, WORKSPACE } from '@sessionboxer/link';
-
-import { AGENT_GID, AGENT_UID } from './agent-user.js';
+import { AGENT_GID, AGENT_UID, RUN_DIR, WORKSPACE } from '@sessionboxer/link';
 
 const FOLDER = `${WORKSPACE}/.sessionboxer`;
 const FOLDER_MODE = 0o755;

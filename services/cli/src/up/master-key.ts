@@ -1,12 +1,10 @@
 import type { Setup } from '@sessionboxer/provision';
-import { z } from 'zod';
-import { ApiClient } from '../client/api-client.js';
+import { bodyOf, Sessionboxer } from '@sessionboxer/sdk';
 import { CommandError } from '../report.js';
 import { dropEarlierKeys, keptSecrets, replaceMasterKey } from './secrets.js';
 import type { Installation } from './settings.js';
 
 const KEY_SETTINGS = ['SESSIONBOXER_MASTER_KEY', 'SESSIONBOXER_EARLIER_MASTER_KEYS'];
-const sealedCounts = z.object({ earlier: z.number() });
 
 /** Both keys are on disk before anything is sealed anew, so it may be cut off at any point. */
 export function beginRotation(setup: Setup): void {
@@ -24,8 +22,8 @@ export function beginRotation(setup: Setup): void {
 export async function finishRotation(setup: Setup, { url, adminKey }: Installation): Promise<void> {
   const hasBegun = keptSecrets(setup.stateDir).SESSIONBOXER_EARLIER_MASTER_KEYS !== undefined;
   if (!hasBegun || keyFromEnvironment(setup) !== undefined) return;
-  const operator = new ApiClient(url, adminKey);
-  const { earlier } = await operator.call('POST /v1/admin/master-key/reseal', sealedCounts);
+  const operator = new Sessionboxer({ url, apiKey: adminKey });
+  const { earlier } = await bodyOf(operator.api.POST('/v1/admin/master-key/reseal'));
   if (earlier > 0) {
     setup.progress.say(`The earlier master key is kept: ${earlier} stored secrets still need it.`);
     return;

@@ -6,9 +6,8 @@ import {
   type Setup,
   waitFor,
 } from '@sessionboxer/provision';
+import { Sessionboxer } from '@sessionboxer/sdk';
 import { type Environment, SERVICE_NAMES } from '@sessionboxer/service-kit';
-import { z } from 'zod';
-import { ApiClient } from '../client/api-client.js';
 import { clientFilePath } from '../client/client-file.js';
 import { loadService } from '../services.js';
 import { ensureFirstTenant } from './first-tenant.js';
@@ -55,12 +54,12 @@ async function start(setup: Setup, options: Options): Promise<void> {
     } else {
       await startInThisProcess(setup, services, env);
     }
-    const anyone = new ApiClient(installation.url);
+    const anyone = new Sessionboxer({ url: installation.url });
     await waitFor({ what: 'the services to be ready', timeoutMs: READY_TIMEOUT_MS, signal }, () =>
-      anyone.call('GET /readyz', z.unknown()),
+      anyone.api.GET('/readyz'),
     );
   });
-  await ensureFirstTenant(home, installation);
+  const signIn = await ensureFirstTenant(home, installation);
   await finishRotation(setup, installation);
 
   progress.say(
@@ -68,6 +67,7 @@ async function start(setup: Setup, options: Options): Promise<void> {
       '',
       `Sessionboxer is ready at ${installation.url}`,
       `Your API key is in ${clientFilePath(home)}`,
+      signIn,
       'Next: run `npm run demo` in another terminal. Ctrl-C stops the server and keeps your data.',
     ].join('\n'),
   );

@@ -15,12 +15,11 @@ import {
   type Tools,
   ToolsSchema,
 } from '@sessionboxer/contracts';
-import { EventStore, unpack } from '@sessionboxer/event-store';
+import { admitCall, EventStore, unpack } from '@sessionboxer/event-store';
 import { callerOf, CONFIG, RpcServer, Services } from '@sessionboxer/service-kit';
 import type { PolicyConfig } from '../config.js';
 import { askerOf, DECISIONS, recordDecision } from '../decisions.js';
 import { speakingSession } from '../speaking-session.js';
-import { admitCall } from './call-rate.js';
 import { decideToolUse, permits } from './tool-access.js';
 
 @Controller()
@@ -40,7 +39,7 @@ export class ToolAccessController implements ServiceImpl<typeof PolicyService> {
       speakingSession(this.services, caller),
       this.limitRate(caller, tool),
     ]);
-    const decision = decideToolUse(policyOf(session), tool);
+    const decision = decideToolUse(policyOf(session), tool, caller.role);
     const denied = decision.$typeName === 'policy.v1.ToolDenied';
     if (denied || !tool.readOnly) await recordDecision(this.store, caller, decision);
     if (denied) throw new Refusal('forbidden', 'tool_not_allowed', decision.why);
@@ -48,8 +47,11 @@ export class ToolAccessController implements ServiceImpl<typeof PolicyService> {
   }
 
   async filterTools({ tools }: Tools, context: HandlerContext): Promise<Tools> {
-    const policy = policyOf(await speakingSession(this.services, callerOf(context)));
-    return create(ToolsSchema, { tools: tools.filter((tool) => permits(policy, tool)) });
+    const caller = callerOf(context);
+    const policy = policyOf(await speakingSession(this.services, caller));
+    return create(ToolsSchema, {
+      tools: tools.filter((tool) => permits(policy, tool, caller.role)),
+    });
   }
 
   private async limitRate(caller: Caller, { name }: Tool): Promise<void> {

@@ -2,25 +2,28 @@ import { create } from '@bufbuild/protobuf';
 import {
   AgentTools,
   covers,
-  tooNarrow,
+  Role,
   type Tool,
   type ToolAllowed,
   ToolAllowedSchema,
   type ToolDenied,
   ToolDeniedSchema,
+  tooNarrow,
 } from '@sessionboxer/contracts';
 
-/** An agent outside any box has no policy. */
-export function permits(policy: AgentTools | undefined, tool: Tool): boolean {
-  return policy === undefined ? tool.crossSession : covers(policy, tool.leastPolicy);
+/** An agent outside any box has no policy, but the role of its key. */
+export function permits(policy: AgentTools | undefined, tool: Tool, role: Role): boolean {
+  if (policy !== undefined) return covers(policy, tool.leastPolicy);
+  return tool.crossSession && (tool.readOnly || role >= Role.MEMBER);
 }
 
 export function decideToolUse(
   policy: AgentTools | undefined,
   tool: Tool,
+  role: Role,
 ): ToolAllowed | ToolDenied {
   const about = { tool: tool.name, policy };
-  if (permits(policy, tool)) {
+  if (permits(policy, tool, role)) {
     const why =
       policy === undefined
         ? 'It is a cross-session tool.'
@@ -29,7 +32,7 @@ export function decideToolUse(
   }
   const why =
     policy === undefined
-      ? `${tool.name} is for an agent inside a box. List the tools to see what there is.`
+      ? `${tool.name} is for ${tool.crossSession ? "a member's key" : 'an agent inside a box'}. List the tools to see what there is.`
       : `${tooNarrow(policy, tool.name, tool.leastPolicy)} Ask the user to change that setting.`;
   return create(ToolDeniedSchema, { ...about, why });
 }

@@ -24,6 +24,7 @@ import { checkAgainstOffer } from '../offers/offers.js';
 import { asChildOf } from '../peers/children.js';
 import { actingSession, haltTree } from '../peers/tree.js';
 import { checkedText } from '../queue/queue.js';
+import { stopIfOverfull, terms } from '../quotas/quotas.js';
 import { beginRebuild } from '../replacement/replacement.js';
 import { Replacements } from '../replacement/replacements.js';
 import { runOnSession } from '../session/run-on-session.js';
@@ -60,7 +61,14 @@ export class LifecycleController implements ServiceImpl<typeof SessionService> {
     inbox.on(BoxFailedSchema, (tx, id, { run, reason }) =>
       runOnSession(tx, id, boxFailed(run, reason)),
     );
-    inbox.on(BoxMeasuredSchema, (tx, id, { bytes }) => runOnSession(tx, id, boxMeasured(bytes)));
+    inbox.on(BoxMeasuredSchema, async (tx, id, { bytes }) =>
+      runOnSession(
+        tx,
+        id,
+        stopIfOverfull(await tx.load(terms, tx.tenantId), bytes),
+        boxMeasured(bytes),
+      ),
+    );
   }
 
   async createSession(request: CreateSessionRequest, context: HandlerContext): Promise<Session> {

@@ -1,14 +1,17 @@
+import { isAlive } from '@sessionboxer/contracts';
 import { inSequence, type Transaction } from '@sessionboxer/event-store';
 import { NOT_PLAYED, noteUses } from '../attachments/attachment-store.js';
 import { eraseDraft, readDraft } from '../handoff/draft.js';
 import { checkHandoff, missHandoff, receiveHandoff } from '../handoff/handoff.js';
 import { requestBox, stopIfDone } from '../lifecycle/lifecycle.js';
 import { pauseRunaway } from '../peers/agent-limits.js';
+import { claimRoom } from '../quotas/quota-use.js';
 import { advanceReplacement } from '../replacement/replacement.js';
 import { entriesFor } from '../transcript/entries.js';
 import { addEntries, ownEntryCount } from '../transcript/transcript-store.js';
 import { startNextTurn } from '../turns/turns.js';
 import { session, type SessionCommand, type SessionEvent, type SessionState } from './session.js';
+import { statusOf } from './sessions.projection.js';
 
 /**
  * The commands, and then whatever has become possible: the next step of a rebuild, rewind or
@@ -34,11 +37,12 @@ export async function runOnSession(
   ...commands: SessionCommand[]
 ): Promise<SessionState> {
   const entries = await ownEntryCount(tx, sessionId);
-  const { events, state } = await tx.execute(
+  const { before, events, state } = await tx.execute(
     session,
     sessionId,
     withConsequences(entries, ...commands),
   );
+  if (hasBox(state) && !hasBox(before)) await claimRoom(tx, before.profile === undefined);
   for (const event of events) {
     if (event.$typeName === 'sessions.v1.MessageQueued' && event.prompt)
       await noteUses(tx, sessionId, event.prompt, NOT_PLAYED);
@@ -46,6 +50,10 @@ export async function runOnSession(
   await addEntries(tx, sessionId, events.flatMap(entriesFor));
   await deliverHandoffs(tx, sessionId, events);
   return state;
+}
+
+function hasBox(state: SessionState): boolean {
+  return isAlive({ status: statusOf(state) });
 }
 
 /** In the origin's own transaction, so that no fork is left waiting for a handoff that has ended. */

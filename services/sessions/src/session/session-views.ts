@@ -65,7 +65,7 @@ export class SessionViews {
     const { rows, next } = await newestFirst(
       tx.manager,
       sessionRows,
-      { tenantId: tx.tenantId },
+      { tenantId: tx.tenantId, ...(page.ids.length > 0 && { id: In(page.ids) }) },
       page,
     );
     const children = await childrenOf(tx, rows);

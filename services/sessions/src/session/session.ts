@@ -182,7 +182,7 @@ function changeBy(event: SessionEvent, state: SessionState): Partial<SessionStat
     case 'sessions.v1.SessionReady':
       return { box: 'up', hasFiles: true };
     case 'sessions.v1.SessionStopped':
-      return { box: 'stopping', error: undefined };
+      return { box: 'stopping', error: event.reason };
     case 'sessions.v1.StopConfirmed':
       return { box: 'stopped' };
     case 'sessions.v1.SessionResumed':

@@ -21,6 +21,7 @@ export interface SessionRow {
   parentId: string | null;
   ancestors: string[];
   alive: boolean;
+  diskBytes: number;
   /** The origin, while this fork waits for its snapshot. */
   awaitedOriginId: string | null;
   boxSettled: boolean;
@@ -39,6 +40,7 @@ export const sessionRows = new EntitySchema<SessionRow>({
     parentId: { type: 'uuid', name: 'parent_id', nullable: true },
     ancestors: { type: 'uuid', array: true },
     alive: { type: 'boolean' },
+    diskBytes: { type: 'double precision', name: 'disk_bytes' },
     awaitedOriginId: { type: 'uuid', name: 'awaited_origin_id', nullable: true },
     boxSettled: { type: 'boolean', name: 'box_settled' },
     inHiddenTurn: { type: 'boolean', name: 'in_hidden_turn' },
@@ -62,6 +64,7 @@ export const sessionsProjection: Projection<SessionState, SessionEventSchema> = 
       parentId: agentIdOf(profile.createdBy) ?? null,
       ancestors: profile.ancestors,
       alive: isAlive(view),
+      diskBytes: view.boxBytes + view.snapshotBytes,
       awaitedOriginId: awaitsSource(state) ? (profile.forkedFrom?.sessionId ?? null) : null,
       boxSettled:
         !['wanted', 'starting', 'stopping'].includes(state.box) && isReplacementSettled(state),
@@ -80,7 +83,7 @@ function viewOf(id: string, state: SessionState): Session {
   return create(SessionSchema, {
     id,
     profile: state.profile,
-    status: isReplacing(state) ? SessionStatus.CREATING : statusOf(state),
+    status: statusOf(state),
     error: isReplacing(state) ? undefined : state.error,
     queueLength: state.queue.length,
     hop: state.sway.hop,
@@ -94,13 +97,14 @@ function viewOf(id: string, state: SessionState): Session {
   });
 }
 
-function statusOf({ box, turn }: SessionState): SessionStatus {
-  switch (box) {
+export function statusOf(state: SessionState): SessionStatus {
+  if (isReplacing(state)) return SessionStatus.CREATING;
+  switch (state.box) {
     case 'wanted':
     case 'starting':
       return SessionStatus.CREATING;
     case 'up':
-      return turn ? SessionStatus.RUNNING : SessionStatus.IDLE;
+      return state.turn ? SessionStatus.RUNNING : SessionStatus.IDLE;
     case 'stopping':
     case 'stopped':
       return SessionStatus.STOPPED;

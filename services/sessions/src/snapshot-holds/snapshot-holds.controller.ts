@@ -22,6 +22,7 @@ import {
 import { EventStore, Inbox } from '@sessionboxer/event-store';
 import { callerOf, RpcServer } from '@sessionboxer/service-kit';
 import { In } from 'typeorm';
+import { requireRoomOnDisk } from '../quotas/quota-use.js';
 import { exportProgressed, saved, savingFailed } from '../replacement/replacement.js';
 import { runOnSession } from '../session/run-on-session.js';
 import { noSuchSession, session } from '../session/session.js';
@@ -52,8 +53,9 @@ export class SnapshotHoldsController implements ServiceImpl<typeof SnapshotPoint
   async holdForSnapshot(request: HoldForSnapshotRequest, context: HandlerContext): Promise<object> {
     const snapshot = present(request.snapshot, 'snapshot');
     await this.store.transact(callerOf(context), async (tx) => {
-      if (await tx.claim(snapshot.id))
-        await runOnSession(tx, request.sessionId, holdForSnapshot(snapshot));
+      if (!(await tx.claim(snapshot.id))) return;
+      await runOnSession(tx, request.sessionId, holdForSnapshot(snapshot));
+      await requireRoomOnDisk(tx);
     });
     return {};
   }

@@ -26,6 +26,7 @@ export function entriesFor(event: SessionEvent): Entry[] {
       // A fork's comes after what it inherits.
       return event.profile?.forkedFrom ? [] : byAgent('child of', event.profile?.createdBy);
     case 'sessions.v1.SessionStopped':
+      if (event.reason !== undefined) return [entry({ case: 'error', value: event.reason })];
       return byAgent('stopped by', event.agent);
     case 'sessions.v1.QueuePaused':
       return event.forPerson ? [entry({ case: 'marker', value: RUNAWAY_PAUSED })] : [];

@@ -9,9 +9,11 @@ import {
   present,
   SessionDeletedSchema,
   SnapshotWantedSchema,
+  TenantDeletedSchema,
   type WantedSnapshot,
 } from '@sessionboxer/contracts';
 import {
+  eraseAudit,
   EventStore,
   Inbox,
   inSequence,
@@ -85,6 +87,8 @@ export class Shelves {
     inbox.on(ForkDeletedSchema, (tx, id, event) => runOnShelf(tx, id, detachFork(event)));
     inbox.on(BoxSnapshotsChangedSchema, (tx, id, event) => runOnShelf(tx, id, attachBox(event)));
     inbox.on(SessionDeletedSchema, (tx, id) => runOnShelf(tx, id, closeShelf));
+    // All else goes as each of its sessions is deleted.
+    inbox.on(TenantDeletedSchema, eraseAudit);
   }
 
   /**

@@ -1,11 +1,15 @@
+import { randomBytes } from 'node:crypto';
 import { create } from '@bufbuild/protobuf';
 import type { HandlerContext, ServiceImpl } from '@connectrpc/connect';
 import { Controller } from '@nestjs/common';
 import {
   type Caller,
+  type Named,
   SecretService,
   type SecretValues,
   SecretValuesSchema,
+  type SigningSecret,
+  SigningSecretSchema,
 } from '@sessionboxer/contracts';
 import { EventStore } from '@sessionboxer/event-store';
 import { callerOf, learnSecrets, maskRequests, RpcServer } from '@sessionboxer/service-kit';
@@ -32,6 +36,24 @@ export class SecretsController implements ServiceImpl<typeof SecretService> {
 
   async forgetRetiredSecrets(_request: unknown, context: HandlerContext): Promise<object> {
     await this.store.transact(callerOf(context), (tx) => this.vault.forgetRetired(tx));
+    return {};
+  }
+
+  openSigningSecret({ name }: Named, context: HandlerContext): Promise<SigningSecret> {
+    return this.store.transact(callerOf(context), async (tx) => {
+      await tx.sql.lock(`${tx.tenantId}/${name}`);
+      const kept = await this.vault.get(tx, SigningSecretSchema, name);
+      if (kept) return kept;
+      const made = create(SigningSecretSchema, { key: randomBytes(32) });
+      await this.vault.put(tx, SigningSecretSchema, name, made);
+      return made;
+    });
+  }
+
+  async removeSigningSecret({ name }: Named, context: HandlerContext): Promise<object> {
+    await this.store.transact(callerOf(context), (tx) =>
+      this.vault.remove(tx, SigningSecretSchema, name),
+    );
     return {};
   }
 

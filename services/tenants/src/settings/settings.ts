@@ -5,12 +5,13 @@ import {
   type BoxNetwork,
   checkedHostPatterns,
   present,
-  Refusal,
   type Settings,
   type SettingsChange,
   SettingsChangedSchema,
   SettingsSchema,
+  TenantCreatedSchema,
 } from '@sessionboxer/contracts';
+import { noSuchTenant } from '../team/operating.js';
 import type { TenantCommand } from '../tenant.js';
 
 export const DEFAULT_SETTINGS: Settings = create(SettingsSchema, {
@@ -22,6 +23,12 @@ export const DEFAULT_SETTINGS: Settings = create(SettingsSchema, {
   agentSessionCap: 10,
   agentSessionsPerHour: 60,
 });
+
+export const beginAfresh: TenantCommand = () => [
+  create(TenantCreatedSchema, { settings: DEFAULT_SETTINGS }),
+];
+
+export const createTenant: TenantCommand = (tenant) => (tenant.settings ? [] : beginAfresh(tenant));
 
 export function changeSettings(change: SettingsChange): TenantCommand {
   return (tenant) => {
@@ -51,8 +58,7 @@ export function changeSettings(change: SettingsChange): TenantCommand {
 /** The one setting that is the operator's to change. */
 export function allowNetwork(network: BoxNetwork): TenantCommand {
   return ({ settings }) => {
-    if (!settings)
-      throw new Refusal('not_found', 'tenant_not_found', 'There is no such tenant. Check its id.');
+    if (!settings) throw noSuchTenant();
     return settings.network === network
       ? []
       : [create(SettingsChangedSchema, { settings: { ...settings, network } })];

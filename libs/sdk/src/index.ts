@@ -1,0 +1,3 @@
+export * from './errors.js';
+export * from './sessionboxer.js';
+export type * from './shapes.js';

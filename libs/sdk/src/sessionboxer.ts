@@ -1,0 +1,189 @@
+import { EventSourceParserStream } from 'eventsource-parser/stream';
+import createClient, { type Client } from 'openapi-fetch';
+import { Refused, Unreachable } from './errors.js';
+import { patiently, pause } from './patience.js';
+import type { Entry, Message, Page, Routes, Session, Shapes, Snapshot } from './shapes.js';
+
+const RECONNECT_MS = 250;
+
+export interface Connection {
+  readonly url: string;
+  /** A browser that is signed in needs none. */
+  readonly apiKey?: string;
+}
+
+export interface Waiting<Thing> {
+  readonly signal?: AbortSignal;
+  /** Gets the thing as it stands, about once a second. */
+  readonly onProgress?: (thing: Thing) => void;
+}
+
+interface Answer<Data> {
+  data?: Data;
+}
+
+/** The body of a call's answer. A refusal has been thrown before. */
+export async function bodyOf<Data>(call: Promise<Answer<Data>>): Promise<Data> {
+  const { data } = await call;
+  if (data === undefined) throw new Error('The answer has no body. Await the call itself.');
+  return data;
+}
+
+/** Every item of a list, page by page. */
+export async function* everyItem<Item>(
+  pageAfter: (after: string | undefined) => Promise<Answer<Page<Item>>>,
+): AsyncGenerator<Item> {
+  let after: string | undefined;
+  do {
+    const { items, next } = await bodyOf(pageAfter(after));
+    yield* items;
+    after = next ?? undefined;
+  } while (after !== undefined);
+}
+
+export class Sessionboxer {
+  /** Every route, typed by the OpenAPI document. A call throws `Refused` or `Unreachable`. */
+  readonly api: Client<Routes>;
+
+  constructor({ url, apiKey }: Connection) {
+    const headers = apiKey === undefined ? {} : { authorization: `Bearer ${apiKey.trim()}` };
+    this.api = createClient<Routes>({ baseUrl: url, headers });
+    this.api.use({
+      async onResponse({ response }) {
+        if (!response.ok) throw await Refused.from(response);
+      },
+      onError: ({ request, error }) =>
+        request.signal.aborted ? undefined : new Unreachable(url, error),
+    });
+  }
+
+  /** Once its box has started, or has failed to. */
+  async start(body: Shapes['NewSession'], waiting?: Waiting<Session>): Promise<Session> {
+    return this.settledSession(await bodyOf(this.api.POST('/v1/sessions', { body })), waiting);
+  }
+
+  async fork(
+    id: string,
+    body: Shapes['NewFork'] = {},
+    waiting?: Waiting<Session>,
+  ): Promise<Session> {
+    const call = this.api.POST('/v1/sessions/{id}/forks', { params: { path: { id } }, body });
+    return this.settledSession(await bodyOf(call), waiting);
+  }
+
+  /** Once the message's turn has ended, however it did. */
+  async ask(id: string, text: string, waiting?: Waiting<Message>): Promise<Message> {
+    return this.settledMessage(id, await this.send(id, { text }), waiting);
+  }
+
+  send(id: string, body: Shapes['NewMessage']): Promise<Message> {
+    return bodyOf(this.api.POST('/v1/sessions/{id}/messages', { params: { path: { id } }, body }));
+  }
+
+  /** Unpacks a .tar.gz archive into the workspace. */
+  async upload(id: string, archive: Blob): Promise<void> {
+    await this.api.PUT('/v1/sessions/{id}/workspace', {
+      params: { path: { id } },
+      headers: { 'content-type': 'application/gzip' },
+      // OpenAPI knows bytes only as a string.
+      body: '',
+      bodySerializer: () => archive,
+    });
+  }
+
+  /** Once it is ready, or has failed. */
+  async snapshot(id: string, waiting?: Waiting<Snapshot>): Promise<Snapshot> {
+    const taken = await bodyOf(
+      this.api.POST('/v1/sessions/{id}/snapshots', { params: { path: { id } } }),
+    );
+    return this.settledSnapshot(taken, waiting);
+  }
+
+  settledSession({ id }: { id: string }, waiting?: Waiting<Session>): Promise<Session> {
+    return settle(
+      (init) => this.api.GET('/v1/sessions/{id}', { ...init, params: { path: { id } } }),
+      ({ status, replacement }) =>
+        status !== 'creating' && !['removing', 'restoring'].includes(replacement?.step ?? ''),
+      waiting,
+    );
+  }
+
+  settledMessage(
+    id: string,
+    message: { id: string },
+    waiting?: Waiting<Message>,
+  ): Promise<Message> {
+    const params = { path: { id, messageId: message.id } };
+    return settle(
+      (init) => this.api.GET('/v1/sessions/{id}/messages/{messageId}', { ...init, params }),
+      ({ state }) => state !== 'queued' && state !== 'running',
+      waiting,
+    );
+  }
+
+  settledSnapshot({ id }: { id: string }, waiting?: Waiting<Snapshot>): Promise<Snapshot> {
+    return settle(
+      (init) => this.api.GET('/v1/snapshots/{id}', { ...init, params: { path: { id } } }),
+      ({ state }) => state !== 'pending',
+      waiting,
+    );
+  }
+
+  /** Each entry after `after` once, and then each new one, across lost connections and restarts. */
+  async *follow(
+    id: string,
+    { after = 0, signal }: { after?: number; signal?: AbortSignal } = {},
+  ): AsyncGenerator<Entry> {
+    for (;;) {
+      const request = {
+        params: { path: { id }, query: { after } },
+        parseAs: 'stream',
+        signal,
+      } as const;
+      const body = await patiently(
+        () => bodyOf(this.api.GET('/v1/sessions/{id}/events', request)),
+        signal,
+      );
+      for await (const entry of entriesIn(body ?? new ReadableStream())) {
+        after = entry.seq;
+        yield entry;
+      }
+      await pause(RECONNECT_MS);
+    }
+  }
+}
+
+async function settle<Thing>(
+  read: (init: { headers: Record<string, string>; signal?: AbortSignal }) => Promise<Answer<Thing>>,
+  isSettled: (thing: Thing) => boolean,
+  { signal, onProgress }: Waiting<Thing> = {},
+): Promise<Thing> {
+  const headers = { prefer: `wait=${onProgress ? 1 : 50}` };
+  for (;;) {
+    const thing = await patiently(() => bodyOf(read({ headers, signal })), signal);
+    if (isSettled(thing)) return thing;
+    onProgress?.(thing);
+  }
+}
+
+/** A broken connection ends it like a closed one. */
+async function* entriesIn(body: ReadableStream<Uint8Array<ArrayBuffer>>): AsyncGenerator<Entry> {
+  const reader = body
+    .pipeThrough(new TextDecoderStream())
+    .pipeThrough(new EventSourceParserStream())
+    .getReader();
+  try {
+    for (;;) {
+      const event = await reader.read().catch(() => undefined);
+      if (!event || event.done) return;
+      const entry: unknown = JSON.parse(event.value.data);
+      if (isEntry(entry)) yield entry;
+    }
+  } finally {
+    await reader.cancel().catch(() => undefined);
+  }
+}
+
+function isEntry(value: unknown): value is Entry {
+  return typeof value === 'object' && value !== null && 'seq' in value && 'kind' in value;
+}

@@ -1,0 +1,52 @@
+import { type IssuedKey, type Key, present } from '@sessionboxer/contracts';
+import { z } from 'zod';
+import { roles } from '../shapes/role.js';
+import { presentTime, timeView } from '../shapes/time.js';
+
+export const keyView = z
+  .object({
+    id: z.string(),
+    name: z.string(),
+    userId: z.string(),
+    role: roles.word.describe("It acts with the lower of this and its member's."),
+    createdAt: timeView,
+    expiresAt: timeView.nullable(),
+    lastUsedAt: timeView.nullable().describe('To the minute.'),
+  })
+  .meta({ id: 'Key' });
+
+export const issuedKeyView = keyView
+  .extend({ apiKey: z.string().describe('Shown only here.') })
+  .meta({ id: 'IssuedKey' });
+
+export const linkView = z
+  .object({ url: z.string(), expiresAt: timeView })
+  .meta({ id: 'SignInLink' });
+
+export type KeyView = z.output<typeof keyView>;
+export type IssuedKeyView = z.output<typeof issuedKeyView>;
+export type LinkView = z.output<typeof linkView>;
+
+export function presentKey({
+  id,
+  name,
+  userId,
+  role,
+  createdAt,
+  expiresAt,
+  lastUsedAt,
+}: Key): KeyView {
+  return {
+    id,
+    name,
+    userId,
+    role: roles.of(role),
+    createdAt: presentTime(createdAt),
+    expiresAt: expiresAt ? presentTime(expiresAt) : null,
+    lastUsedAt: lastUsedAt ? presentTime(lastUsedAt) : null,
+  };
+}
+
+export function presentIssuedKey({ key, secret }: IssuedKey): IssuedKeyView {
+  return { ...presentKey(present(key, 'key')), apiKey: secret };
+}

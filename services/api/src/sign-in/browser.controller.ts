@@ -1,0 +1,138 @@
+import type { MessageInitShape } from '@bufbuild/protobuf';
+import { timestampDate } from '@bufbuild/protobuf/wkt';
+import { Controller, Get, Inject, Post, Query, Res } from '@nestjs/common';
+import { ApiExcludeController } from '@nestjs/swagger';
+import {
+  KeyKind,
+  newCaller,
+  present,
+  Refusal,
+  type SignInRequestSchema,
+} from '@sessionboxer/contracts';
+import { CONFIG, onBehalfOf, Sealer, Services } from '@sessionboxer/service-kit';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { z } from 'zod';
+import { Authentication } from '../auth/authentication.js';
+import { Cookie } from '../auth/cookies.js';
+import { Site } from '../auth/site.js';
+import type { ApiConfig } from '../config.js';
+import { shortText } from '../input/fields.js';
+import { requireProviderless } from './joining.js';
+import { challenge, Provider } from './provider.js';
+
+const SIGN_IN_MS = 10 * 60_000;
+const SEE_OTHER = 303;
+const HOME = '/v1/me';
+/** Its form posts to its own address. A link's preview in a chat only gets it, and so uses nothing up. */
+const JOIN_PAGE = `<!doctype html><html lang="en"><meta charset="utf-8"><title>Sessionboxer</title>
+<h1>You are invited to a team</h1><form method="post"><button>Join</button></form></html>`;
+
+const withToken = z.object({ token: shortText });
+const withTenant = z.object({ tenant: z.guid({ error: "give a tenant's id." }).optional() });
+const way = z.object({ case: z.enum(['invitation', 'tenantId']), value: z.string() });
+const pending = z.object({ challenge, way, untilMs: z.number() });
+
+/** The ways by which a browser gets its cookie. */
+@ApiExcludeController()
+@Controller('auth')
+export class BrowserController {
+  private readonly sealer: Sealer;
+  private readonly pendingCookie: Cookie;
+
+  constructor(
+    private readonly services: Services,
+    private readonly site: Site,
+    private readonly provider: Provider,
+    private readonly authentication: Authentication,
+    @Inject(CONFIG) config: ApiConfig,
+  ) {
+    this.sealer = new Sealer(config.SESSIONBOXER_INTERNAL_TOKEN, 'sign-in');
+    this.pendingCookie = new Cookie(site, 'sessionboxer-sign-in');
+  }
+
+  @Get('link')
+  followLink(
+    @Query({ schema: withToken }) { token }: z.output<typeof withToken>,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    return this.signIn(reply, { way: { case: 'link', value: token } });
+  }
+
+  @Get('login')
+  logIn(
+    @Query({ schema: withTenant }) { tenant = '' }: z.output<typeof withTenant>,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    return this.sendToProvider(reply, { case: 'tenantId', value: tenant.toLowerCase() });
+  }
+
+  @Get('join')
+  async openInvitation(
+    @Query({ schema: withToken }) { token }: z.output<typeof withToken>,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    if (this.provider.exists)
+      return this.sendToProvider(reply, { case: 'invitation', value: token });
+    await reply
+      .header('content-security-policy', "default-src 'none'; frame-ancestors 'none'")
+      .type('text/html; charset=utf-8')
+      .send(JOIN_PAGE);
+  }
+
+  @Post('join')
+  acceptInvitation(
+    @Query({ schema: withToken }) { token }: z.output<typeof withToken>,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    this.site.checkOrigin('POST', reply.request.headers);
+    requireProviderless(this.provider);
+    return this.signIn(reply, { way: { case: 'invitation', value: token } });
+  }
+
+  @Get('callback')
+  async comeBack(@Res() reply: FastifyReply): Promise<void> {
+    const { request } = reply;
+    const begun = this.pendingIn(request);
+    this.pendingCookie.clear(reply);
+    const query = new URL(request.url, this.site.url).search;
+    const person = await this.provider.finish(query, begun.challenge);
+    await this.signIn(reply, { way: begun.way, person });
+  }
+
+  private async sendToProvider(reply: FastifyReply, wanted: z.output<typeof way>): Promise<void> {
+    const { url, ...begun } = await this.provider.begin();
+    const untilMs = Date.now() + SIGN_IN_MS;
+    const plain = Buffer.from(JSON.stringify({ ...begun, way: wanted, untilMs }));
+    this.pendingCookie.set(
+      reply,
+      this.sealer.seal(plain, '').toString('base64url'),
+      new Date(untilMs),
+    );
+    await reply.redirect(url.href, SEE_OTHER);
+  }
+
+  private pendingIn(request: FastifyRequest): z.output<typeof pending> {
+    const message = 'This sign-in began in another browser, or too long ago. Begin again.';
+    const stale = new Refusal('unauthenticated', 'sign_in_failed', message);
+    try {
+      const sealed = Buffer.from(this.pendingCookie.in(request) ?? '', 'base64url');
+      const begun = pending.parse(JSON.parse(this.sealer.open(sealed, '').toString()));
+      if (begun.untilMs > Date.now()) return begun;
+    } catch {
+      throw stale;
+    }
+    throw stale;
+  }
+
+  private async signIn(
+    reply: FastifyReply,
+    request: Pick<MessageInitShape<typeof SignInRequestSchema>, 'way' | 'person'>,
+  ): Promise<void> {
+    const { key, secret } = await this.services.access.signIn(
+      { ...request, kind: KeyKind.BROWSER },
+      onBehalfOf(newCaller('')),
+    );
+    this.authentication.cookie.set(reply, secret, timestampDate(present(key?.expiresAt, 'expiry')));
+    await reply.redirect(this.site.url + HOME, SEE_OTHER);
+  }
+}

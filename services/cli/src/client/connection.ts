@@ -1,0 +1,52 @@
+import { existsSync } from 'node:fs';
+import { homeDirectory } from '@sessionboxer/provision';
+import { Sessionboxer } from '@sessionboxer/sdk';
+import { CommandError, UsageError } from '../report.js';
+import { clientFilePath, type Login, loginPath, readLogin } from './client-file.js';
+
+/** A value as it was pasted, or as a file of settings has it: with spaces, a line end or quotes. */
+export function tidied(text = ''): string {
+  return text
+    .trim()
+    .replace(/^(["'])(.*)\1$/s, '$2')
+    .trim();
+}
+
+export function checkedUrl(text: string): URL {
+  const url = URL.parse(tidied(text));
+  if (url && /^https?:$/.test(url.protocol)) return url;
+  throw new UsageError("Give the server's URL, such as https://sessionboxer.example.com.");
+}
+
+export function checkedKey(text: string): string {
+  const key = tidied(text);
+  if (/^[!-~]+$/.test(key)) return key;
+  throw new UsageError('Give the API key alone, without spaces or special characters.');
+}
+
+/** From the environment, or else from `login`, or else from `up`. */
+export function findLogin(env: NodeJS.ProcessEnv): Login & { source: string } {
+  const [url, apiKey] = [tidied(env.SESSIONBOXER_URL), tidied(env.SESSIONBOXER_API_KEY)];
+  if (url && apiKey)
+    return {
+      url: checkedUrl(url).href,
+      apiKey: checkedKey(apiKey),
+      source: 'SESSIONBOXER_API_KEY',
+    };
+  // A key is sent only to the server that it came with.
+  if (url || apiKey)
+    throw new UsageError('Set both SESSIONBOXER_URL and SESSIONBOXER_API_KEY, or neither.');
+
+  const home = homeDirectory(env);
+  const source = existsSync(loginPath(home)) ? loginPath(home) : clientFilePath(home);
+  const login = readLogin(source);
+  if (login) return { ...login, source };
+  throw new CommandError(
+    `There is no usable ${source}. Run \`npm start\` in another terminal, with the same ` +
+      'SESSIONBOXER_HOME, or `sessionboxer login <url>` for a server elsewhere.',
+  );
+}
+
+export function connect(env: NodeJS.ProcessEnv): Sessionboxer {
+  return new Sessionboxer(findLogin(env));
+}

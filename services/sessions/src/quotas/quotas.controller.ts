@@ -1,0 +1,77 @@
+import { create } from '@bufbuild/protobuf';
+import type { HandlerContext, ServiceImpl } from '@connectrpc/connect';
+import { Controller, Inject } from '@nestjs/common';
+import {
+  type BoxSize,
+  BoxSizeSchema,
+  present,
+  QuotaService,
+  type QuotaUse,
+  TenantDeletedSchema,
+  type Terms,
+  TermsChangedSchema,
+} from '@sessionboxer/contracts';
+import { EventStore, Inbox, type Transaction } from '@sessionboxer/event-store';
+import { callerOf, CONFIG, RpcServer } from '@sessionboxer/service-kit';
+import type { SessionsConfig } from '../config.js';
+import { eraseSession } from '../lifecycle/erase-session.js';
+import { stopSession } from '../lifecycle/lifecycle.js';
+import { runOnSession } from '../session/run-on-session.js';
+import { told } from '../session/session.js';
+import { sessionRows } from '../session/sessions.projection.js';
+import { useOf } from './quota-use.js';
+import { noteTerms, terms } from './quotas.js';
+
+@Controller()
+export class QuotasController implements ServiceImpl<typeof QuotaService> {
+  private readonly boxSize: BoxSize;
+
+  constructor(
+    inbox: Inbox,
+    rpc: RpcServer,
+    private readonly store: EventStore,
+    @Inject(CONFIG) config: SessionsConfig,
+  ) {
+    this.boxSize = create(BoxSizeSchema, {
+      cpus: config.SESSIONBOXER_BOX_CPUS,
+      memoryBytes: config.SESSIONBOXER_BOX_MEMORY_MB * 1024 * 1024,
+    });
+    rpc.serve(QuotaService, this);
+    inbox.on(TermsChangedSchema, (tx, _id, event) => this.apply(tx, present(event.terms, 'terms')));
+    inbox.on(TenantDeletedSchema, eraseSessions);
+  }
+
+  async applyTerms(granted: Terms, context: HandlerContext): Promise<object> {
+    await this.store.transact(callerOf(context), (tx) => this.apply(tx, granted));
+    return {};
+  }
+
+  getQuotaUse(_request: unknown, context: HandlerContext): Promise<QuotaUse> {
+    return this.store.transact(callerOf(context), async (tx) =>
+      useOf(tx, { boxSize: this.boxSize, ...(await tx.load(terms, tx.tenantId)) }),
+    );
+  }
+
+  private async apply(tx: Transaction, granted: Terms): Promise<void> {
+    const noted = noteTerms({ ...granted, boxSize: this.boxSize });
+    const { events, state } = await tx.execute(terms, tx.tenantId, noted);
+    if (events.length === 0 || !state.suspended) return;
+    for (const id of await sessionIds(tx, { alive: true }))
+      await runOnSession(tx, id, told(stopSession));
+  }
+}
+
+/** The terms stay, and keep a request that was under way from making another session. */
+async function eraseSessions(tx: Transaction): Promise<void> {
+  for (const id of await sessionIds(tx)) await eraseSession(tx, id);
+  await tx.eraseTenant([tx.stream(terms.kind, tx.tenantId)]);
+}
+
+async function sessionIds(tx: Transaction, which: { alive?: true } = {}): Promise<string[]> {
+  const rows = await tx.manager.find(sessionRows, {
+    select: { id: true },
+    where: { tenantId: tx.tenantId, ...which },
+    order: { createdAt: 'DESC' },
+  });
+  return rows.map(({ id }) => id);
+}

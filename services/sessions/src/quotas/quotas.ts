@@ -1,0 +1,76 @@
+import { create } from '@bufbuild/protobuf';
+import {
+  present,
+  type QuotaUse,
+  Refusal,
+  type Terms,
+  TermsNotedSchema,
+  type TermsNoted,
+  TermsSchema,
+} from '@sessionboxer/contracts';
+import type { Aggregate, Decide } from '@sessionboxer/event-store';
+import { stopSession } from '../lifecycle/lifecycle.js';
+import { isReplacing } from '../replacement/replacement-state.js';
+import type { SessionCommand } from '../session/session.js';
+
+type Use = Pick<QuotaUse, 'runningBoxes' | 'cpus' | 'memoryBytes' | 'diskBytes'>;
+
+/** A copy of what the operator grants the tenant, so that a quota is checked with what it limits. */
+export const terms: Aggregate<Terms, typeof TermsNotedSchema> = {
+  kind: 'terms',
+  revision: 1,
+  events: [TermsNotedSchema],
+  initial: create(TermsSchema),
+  evolve: (_state, event) => present(event.terms, 'terms'),
+};
+
+export function noteTerms(newer: Terms): Decide<Terms, TermsNoted> {
+  return ({ revision }) =>
+    newer.revision > revision ? [create(TermsNotedSchema, { terms: newer })] : [];
+}
+
+/** `use` includes the box that is to start. */
+export function checkRoomToRun({ suspended, quotas }: Terms, use: Use): void {
+  if (suspended)
+    throw new Refusal(
+      'forbidden',
+      'tenant_suspended',
+      'This tenant is suspended. Ask the operator.',
+    );
+  const { runningBoxes = Infinity, cpus = Infinity, memoryBytes = Infinity } = quotas ?? {};
+  const free =
+    'Stop or delete a session, or ask the operator for more. GET /v1/quotas shows what is in use.';
+  if (use.runningBoxes > runningBoxes) throw exceeded(`${runningBoxes} running boxes`, free);
+  if (use.cpus > cpus) throw exceeded(`${cpus} CPUs`, free);
+  if (use.memoryBytes > memoryBytes) throw exceeded(`${inMb(memoryBytes)} of memory`, free);
+}
+
+/** A stopped session can still be resumed, to delete files in it. */
+export function checkRoomOnDisk({ quotas }: Terms, { diskBytes }: Pick<Use, 'diskBytes'>): void {
+  const limit = quotas?.diskBytes ?? Infinity;
+  if (diskBytes < limit) return;
+  const free = `It holds ${inMb(diskBytes)}. Delete snapshots or sessions, or ask the operator for more.`;
+  throw exceeded(`${inMb(limit)} of disk`, free);
+}
+
+/** Only a box that has grown, so that one which was resumed gets the time to shrink. */
+export function stopIfOverfull({ quotas }: Terms, bytes: number): SessionCommand {
+  return (state) => {
+    const limit = quotas?.boxDiskBytes ?? Infinity;
+    const hasGrown = bytes > state.boxBytes + (state.boxBytes > limit ? limit / 100 : 0);
+    if (bytes <= limit || !hasGrown || state.box !== 'up' || isReplacing(state)) return [];
+    const reason = `The box was stopped: it has written ${inMb(bytes)}, and may write ${inMb(limit)}. Resume the session and delete files.`;
+    return stopSession(state).map((event) =>
+      event.$typeName === 'sessions.v1.SessionStopped' ? { ...event, reason } : event,
+    );
+  };
+}
+
+function exceeded(quota: string, advice: string): Refusal {
+  const message = `That would pass the tenant's quota of ${quota}. ${advice}`;
+  return new Refusal('conflict', 'quota_exceeded', message);
+}
+
+function inMb(bytes: number): string {
+  return `${Math.ceil(bytes / 1e6)} MB`;
+}

@@ -1,0 +1,22 @@
+import { createHash, randomBytes } from 'node:crypto';
+import { type Timestamp, timestampMs } from '@bufbuild/protobuf/wkt';
+
+/** A new key or invitation. Only its hash is stored. */
+export interface Minted {
+  readonly id: string;
+  readonly secret: string;
+  readonly nowMs: number;
+}
+
+export function mint(id: string): Minted {
+  return { id, secret: `sbx_${randomBytes(32).toString('base64url')}`, nowMs: Date.now() };
+}
+
+/** A fast hash is enough: a secret is 256 random bits, which no one can guess from it. */
+export function hashOf(secret: string): Buffer {
+  return createHash('sha256').update(secret).digest();
+}
+
+export function hasExpired({ expiresAt }: { expiresAt?: Timestamp }, nowMs: number): boolean {
+  return expiresAt !== undefined && timestampMs(expiresAt) <= nowMs;
+}
