@@ -2,17 +2,22 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { SESSION_LABEL } from '@sessionboxer/docker';
+import { eventually } from '@sessionboxer/testing';
 import { z } from 'zod';
 import { Tenant } from '../client/tenant.js';
-import { docker } from '../harness/docker.js';
+import { docker, ofInstallation, resourcesWith } from '../harness/docker.js';
 import { freePort, LOOPBACK } from '../harness/ports.js';
 import { Stack } from '../harness/stack.js';
 import { FileServer } from '../stand-ins/file-server.js';
 import { ModelServer } from '../stand-ins/model-server.js';
 import { FORK_WORKLOADS } from './fork-workloads.js';
+import { settleDisk } from './gauges.js';
 import { MCP_WORKLOADS } from './mcp-workloads.js';
 import { Report } from './report.js';
 import { SNAPSHOT_WORKLOADS } from './snapshot-workloads.js';
+
+const CLEAN_UP_MS = 900_000;
 
 const SUBJECTS = new Map([
   ['snapshot', SNAPSHOT_WORKLOADS],
@@ -60,5 +65,14 @@ for (const name of names) {
   const tenant = await Tenant.create(stack.operator);
   await workloads.get(name)?.({ stack, tenant, model, web, echoAddress, report });
   await tenant.deleteSessions();
+  // The next workload must not share the disk with the removal of this one's files.
+  await eventually(async () => {
+    const { containers, images } = await resourcesWith(
+      ofInstallation(stack.installation),
+      SESSION_LABEL,
+    );
+    if (containers.length + images.length > 0) throw new Error('Boxes or snapshots are left.');
+  }, CLEAN_UP_MS);
+  await settleDisk();
 }
 process.exitCode = report.missed > 0 ? 1 : 0;

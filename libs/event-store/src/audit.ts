@@ -25,7 +25,10 @@ export interface AuditNote {
   readonly why?: string;
 }
 
-export type AuditRule = (event: Message) => (AuditNote & { action: string }) | undefined;
+export type AuditRule = (
+  event: Message,
+  actor?: Actor,
+) => (AuditNote & { action: string }) | undefined;
 
 interface AuditRow {
   tenantId: string;
@@ -48,10 +51,10 @@ export const auditRows = new EntitySchema<AuditRow>({
 export function audit<Schema extends DescMessage>(
   schema: Schema,
   action: string,
-  note: (event: MessageShape<Schema>) => AuditNote | false = () => ({}),
+  note: (event: MessageShape<Schema>, actor?: Actor) => AuditNote | false = () => ({}),
 ): AuditRule {
-  return (event) => {
-    const noted = isMessage(event, schema) && note(event);
+  return (event, actor) => {
+    const noted = isMessage(event, schema) && note(event, actor);
     return noted ? { ...noted, action } : undefined;
   };
 }
@@ -64,7 +67,7 @@ export async function writeAudit(
 ): Promise<void> {
   const note = rules
     .values()
-    .map((rule) => rule(event))
+    .map((rule) => rule(event, envelope.actor))
     .find(Boolean);
   if (!note) return;
   const { tenantId, id, at, actor, stream } = envelope;

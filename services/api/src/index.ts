@@ -9,6 +9,7 @@ import { AgentsController } from './agents/agents.controller.js';
 import { ApprovalsController } from './approvals/approvals.controller.js';
 import { AttachmentsController } from './attachments/attachments.controller.js';
 import { AuditController } from './audit/audit.controller.js';
+import { AccessWatches } from './auth/access-watches.js';
 import { Authentication } from './auth/authentication.js';
 import { RequestRates } from './auth/request-rates.js';
 import { Site } from './auth/site.js';
@@ -86,6 +87,7 @@ import { WebhooksController } from './webhooks/webhooks.controller.js';
   providers: [
     Site,
     Authentication,
+    AccessWatches,
     RequestRates,
     Provider,
     OpenApi,

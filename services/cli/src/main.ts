@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import { addClientCommands } from './commands/index.js';
-import { report } from './report.js';
+import { CommandError, report } from './report.js';
 
 const BAD_USAGE = 2;
 
@@ -45,8 +45,14 @@ program
 
 addClientCommands(program);
 
-// The reader has had enough, as `head` does.
-process.stdout.on('error', () => process.exit(0));
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  // A reader such as `head` has had enough. Only what is endless ends with it.
+  if (error.code !== 'EPIPE') process.exit(report(new CommandError(error.message)));
+  if (program.args[0] === 'watch') process.exit(0);
+});
 
+const exitCode = await program.parseAsync().then(() => 0, report);
+for (const stream of [process.stdout, process.stderr])
+  await new Promise((flushed) => stream.write('', flushed));
 // Not left to the event loop: a service that failed to stop may still hold a socket or a timer.
-process.exit(await program.parseAsync().then(() => 0, report));
+process.exit(exitCode);

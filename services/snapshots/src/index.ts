@@ -56,9 +56,12 @@ export const service: ServiceDefinition = {
       contracts.BoxSourceLostSchema,
     ],
     audited: [
-      audit(contracts.SnapshotDeletedSchema, 'snapshot.deleted', (it) => ({
-        detail: it.snapshotId,
-      })),
+      // Not those of retention, nor of a tenant that is being erased.
+      audit(
+        contracts.SnapshotDeletedSchema,
+        'snapshot.deleted',
+        ({ snapshotId }, actor) => actor?.userId !== undefined && { detail: snapshotId },
+      ),
     ],
   },
   consumes: ['sessions', 'tenants'],

@@ -47,7 +47,10 @@ describe('the command line', () => {
       '.env': 'ours',
       '@note': 'one\n',
     });
-    execFileSync('git', ['init', '--quiet', folder.path]);
+    for (const repository of [folder.path, join(folder.path, 'inner')])
+      execFileSync('git', ['init', '--quiet', repository]);
+    for (const file of ['.gitignore', '.env'])
+      await writeFile(join(folder.path, 'inner', file), '.env\n');
     const id = await done(
       'new',
       folder.path,
@@ -59,9 +62,9 @@ describe('the command line', () => {
     );
     const name = id.slice(0, 6);
 
-    expect(await done('send', name, '$ ls -A; stat -c %u @note; printf "\\033[2Jclear"')).toBe(
-      '.git\n.gitignore\n.sessionboxer\n@note\n1000\nclear',
-    );
+    expect(
+      await done('send', name, '$ ls -A; ls -A inner; stat -c %u @note; printf "\\033[2Jclear"'),
+    ).toBe('.git\n.gitignore\n.sessionboxer\n@note\ninner\n.git\n.gitignore\n1000\nclear');
     expect(await runWith(pasted(), ['send', name], '\uFEFF$ echo two > @note\r\n')).toMatchObject({
       exit: 0,
       out: '',

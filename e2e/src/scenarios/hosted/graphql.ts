@@ -107,6 +107,18 @@ describe('GraphQL', () => {
     });
   });
 
+  it('answers a variable with very many faults briefly', async () => {
+    const input = Object.fromEntries(Array.from({ length: 50_000 }, (_, n) => [`k${n}`, 0]));
+
+    const result = await graphql(
+      tenant.api,
+      'mutation ($input: NewKeyInput!) { createKey(input: $input) { id } }',
+      { input },
+    );
+
+    expect(result).toEqual({ errors: [{ message: expect.stringMatching(/^Variable.{1,500}$/) }] });
+  });
+
   it.each([
     [
       'fields deep',
@@ -117,6 +129,7 @@ describe('GraphQL', () => {
       '{ sessions(limit: 1000) { items { childSessions { childSessions { childSessions { id } } } } } }',
     ],
     ['may cost', `{ ${Array.from({ length: 51 }, (_, n) => `a${n}: me { role }`).join(' ')} }`],
+    ['64 characters', `{ me { ${'a'.repeat(65)}: role } }`],
     ['2000 tokens', `{ me { ${'role '.repeat(3_000)} } }`],
     [
       'maximum allowed number of nodes',

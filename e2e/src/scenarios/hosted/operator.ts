@@ -93,6 +93,7 @@ describe("a tenant's quotas", () => {
 
     const refused = answers.filter(({ status }) => status === 429);
     expect(refused.map(({ headers }) => headers.get('retry-after'))).toEqual(Array(15).fill('12'));
+    expect((await tenant.api.send('GET', '/v1/keys')).status).toBe(200);
     expect((await other.api.send('GET', '/v1/settings')).status).toBe(200);
     await stack.operator.call('PATCH', path, { quotas: {} });
   });

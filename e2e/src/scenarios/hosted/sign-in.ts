@@ -11,6 +11,13 @@ async function outcomeOf(visit: Promise<Response>): Promise<unknown> {
   return (await visit).json();
 }
 
+function pressed(): { method: string; headers: Record<string, string> } {
+  return {
+    method: 'POST',
+    headers: { origin: stack.url, 'content-type': 'application/x-www-form-urlencoded' },
+  };
+}
+
 describe('a browser', () => {
   it('signs in once by a link, and its cookie counts only for our own pages', async () => {
     const { url } = await bodyOf(sdkOf(tenant.api).api.POST('/v1/sign-in-links'));
@@ -24,6 +31,11 @@ describe('a browser', () => {
       });
 
     expect((await asKey(url.split('=')[1])).status).toBe(401);
+    const lured = await browser.visit(url, { headers: { 'sec-fetch-site': 'cross-site' } });
+    expect([await lured.text(), browser.cookies.size]).toEqual([
+      expect.stringContaining('<button>'),
+      0,
+    ]);
     expect(await outcomeOf(browser.visit(url))).toMatchObject({ role: 'owner' });
     expect(await outcomeOf(new Visitor().visit(url))).toMatchObject({ code: 'invalid_link' });
     const cookie = browser.cookies.get('sessionboxer') ?? '';
@@ -47,8 +59,7 @@ describe('a browser', () => {
 
     expect(await (await browser.visit(url)).text()).toContain('<button>');
     expect((await browser.visit(url, { method: 'POST' })).status).toBe(403);
-    const headers = { origin: stack.url, 'content-type': 'application/x-www-form-urlencoded' };
-    expect(await outcomeOf(browser.visit(url, { method: 'POST', headers }))).toMatchObject({
+    expect(await outcomeOf(browser.visit(url, pressed()))).toMatchObject({
       role: 'viewer',
       member: { name: 'Guest' },
     });
@@ -70,7 +81,7 @@ describe('with an OpenID Connect provider', () => {
   const provider = new SignInProvider();
   const as = (account: string, url: string): Promise<unknown> => {
     provider.account = account;
-    return outcomeOf(new Visitor().visit(url));
+    return outcomeOf(new Visitor().visit(url, url.includes('/join') ? pressed() : {}));
   };
 
   beforeAll(async () => {
@@ -112,7 +123,8 @@ describe('with an OpenID Connect provider', () => {
   it("the provider's answer counts only in the browser that asked", async () => {
     provider.account = 'planter';
     const [asker, victim] = [new Visitor(), new Visitor()];
-    let { url } = await invite(tenant.api, { name: 'Planter' });
+    const invitation = await invite(tenant.api, { name: 'Planter' });
+    let url = (await asker.step(invitation.url, pressed())).headers.get('location') ?? '';
     while (!url.startsWith(`${stack.url}/auth/callback`))
       url = new URL((await asker.step(url)).headers.get('location') ?? '', url).href;
 

@@ -147,6 +147,8 @@ export class BoxKeeper {
     } finally {
       if (!isGreeted) await this.disconnect();
     }
+    // A box that was ready before this keeper came will not say so again.
+    if (isGreeted && box.actual === 'started') this.meter.measureSoon();
     this.silentDials = isGreeted ? 0 : this.silentDials + 1;
     if (this.silentDials < MAX_SILENT_DIALS) return isGreeted;
     throw new BoxFault("The box's daemon does not answer. Resume the session to restart it.");

@@ -1,15 +1,8 @@
 import { createParamDecorator, Injectable } from '@nestjs/common';
-import {
-  type Caller,
-  isFinalRefusal,
-  KeyKind,
-  newCaller,
-  present,
-  Refusal,
-} from '@sessionboxer/contracts';
-import { Wakeup } from '@sessionboxer/event-store';
+import { type Caller, KeyKind, newCaller, present, Refusal } from '@sessionboxer/contracts';
 import { onBehalfOf, Services } from '@sessionboxer/service-kit';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import { AccessWatches } from './access-watches.js';
 import { accessTo, bearerKeyIn, checkAccess } from './access.js';
 import { Cookie } from './cookies.js';
 import { RequestRates } from './request-rates.js';
@@ -22,10 +15,6 @@ declare module 'fastify' {
   }
 }
 
-/** Most requests have ended by then, and cost no watch. */
-const WATCH_AFTER_MS = 1_000;
-/** A key's expiry is no event, so it is noticed when a watch is renewed. */
-const WATCH_MS = 15_000;
 /** An orchestrator calls these by any name. */
 const PROBES = ['/healthz', '/readyz'];
 
@@ -38,6 +27,7 @@ export class Authentication {
     private readonly services: Services,
     private readonly site: Site,
     private readonly rates: RequestRates,
+    private readonly watches: AccessWatches,
   ) {
     this.cookie = new Cookie(site, 'sessionboxer');
   }
@@ -60,10 +50,10 @@ export class Authentication {
     );
     const { tenantId = '', actor, role, keyId, requestsPerMinute } = identity;
     const caller = { ...newCaller(tenantId, present(actor, 'actor')), role, keyId };
-    if (requestsPerMinute !== undefined) await this.rates.admit(caller, requestsPerMinute);
+    if (requestsPerMinute !== undefined) await this.rates.admit(caller, route, requestsPerMinute);
     checkAccess(access, identity);
     request.caller = caller;
-    if (tenantId) void this.cutOffOnLoss(caller, reply);
+    if (tenantId) this.watches.cover(caller, reply);
   }
 
   private keyIn(request: FastifyRequest): { secret: string; kind: KeyKind } {
@@ -72,25 +62,6 @@ export class Authentication {
     if (!secret) return { secret: bearerKeyIn(headers.authorization), kind: KeyKind.API };
     this.site.checkOrigin(method, headers);
     return { secret, kind: KeyKind.BROWSER };
-  }
-
-  /** A stream, a wait or a download ends with the right to it. An outage ends none. */
-  private async cutOffOnLoss(caller: Caller, { request, raw }: FastifyReply): Promise<void> {
-    const signal = request.interrupted;
-    const isOpenAfter = async (ms: number): Promise<boolean> => {
-      await new Wakeup().wait(ms, signal);
-      return !signal.aborted && !raw.writableEnded;
-    };
-    for (let pauseMs = WATCH_AFTER_MS; await isOpenAfter(pauseMs);) {
-      try {
-        const waitMs = WATCH_MS;
-        await this.services.access.watchAccess({ waitMs }, onBehalfOf(caller, { signal, waitMs }));
-        pauseMs = 0;
-      } catch (error) {
-        if (isFinalRefusal(error)) return void raw.destroy();
-        pauseMs = WATCH_AFTER_MS;
-      }
-    }
   }
 }
 

@@ -3,6 +3,7 @@ import DataLoader from 'dataloader';
 import type { FastifyRequest, InjectOptions } from 'fastify';
 import { GraphQLError } from 'graphql';
 import { z } from 'zod';
+import { outerRequest } from '../http/open-requests.js';
 import { type Problem, problemView } from '../problems/problem.js';
 import type { EntryView } from '../transcript/entry.view.js';
 
@@ -35,11 +36,9 @@ export class Context {
     const passed = Object.entries(this.request.headers).filter(([name]) =>
       PASSED_HEADERS.includes(name),
     );
-    const answer = await server.inject({
-      ...call,
-      headers: { ...Object.fromEntries(passed), ...headers },
-      signal,
-    });
+    const answer = await outerRequest.run(signal, async () =>
+      server.inject({ ...call, headers: { ...Object.fromEntries(passed), ...headers } }),
+    );
     if (answer.statusCode >= 400) throw errorOf(problemView.parse(answer.json()));
     return answer.body === '' ? true : answer.json();
   }

@@ -146,8 +146,7 @@ export class GraphqlController {
 
   private errorFor(err: unknown): GraphQLError {
     const problem = problemOf(err);
-    const isGone = err instanceof Error && err.name === 'AbortError';
-    if (problem.status === 500 && !isGone) this.logger.error({ err }, 'A GraphQL field failed');
+    if (problem.status === 500) this.logger.error({ err }, 'A GraphQL field failed');
     return errorOf(problem);
   }
 }

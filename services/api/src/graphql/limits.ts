@@ -1,14 +1,17 @@
 import { LIMITS } from '@sessionboxer/contracts';
 import {
   type DocumentNode,
+  getNamedType,
   getNullableType,
+  getOperationAST,
+  getVariableValues,
   GraphQLError,
   type GraphQLSchema,
   isCompositeType,
-  getNamedType,
   isListType,
   Kind,
   type SelectionSetNode,
+  visit,
 } from 'graphql';
 import { type ComplexityEstimator, getComplexity } from 'graphql-query-complexity';
 import { DEFAULT_PAGE_SIZE } from '../shapes/page.js';
@@ -19,6 +22,9 @@ export const MAX_COST = 100_000;
 /** A field at the top is a request of its own. */
 const ROUTE_COST = 2_000;
 const ASSUMED_LIST_LENGTH = 5;
+/** A second name repeats what may be a long text, or all of the schema. */
+const ALIAS_COST = 100;
+const MAX_ALIAS_LENGTH = 64;
 
 export interface Query {
   readonly document: DocumentNode;
@@ -28,6 +34,13 @@ export interface Query {
 
 /** Throws before anything has run. The document must be valid. */
 export function checkLimits(schema: GraphQLSchema, { document, ...rest }: Query): void {
+  checkVariables(schema, { document, ...rest });
+  visit(document, {
+    Field({ alias }) {
+      if ((alias?.value.length ?? 0) > MAX_ALIAS_LENGTH)
+        throw tooMuch('query_too_costly', `An alias may have ${MAX_ALIAS_LENGTH} characters.`);
+    },
+  });
   const depth = depthOf(document);
   if (depth > MAX_DEPTH)
     throw tooMuch('query_too_deep', `The query is ${depth} fields deep, and may be ${MAX_DEPTH}.`);
@@ -38,8 +51,21 @@ export function checkLimits(schema: GraphQLSchema, { document, ...rest }: Query)
   }
 }
 
+/** First, because the cost's own check reports every fault, each with the whole value. */
+function checkVariables(
+  schema: GraphQLSchema,
+  { document, variables = {}, operationName }: Query,
+): void {
+  const operation = getOperationAST(document, operationName);
+  if (!operation)
+    throw new GraphQLError('Give the name of one of the operations as "operationName".');
+  const definitions = operation.variableDefinitions ?? [];
+  const [fault] = getVariableValues(schema, definitions, variables, { maxErrors: 1 }).errors ?? [];
+  if (fault) throw new GraphQLError(shortened(fault.message));
+}
+
 function costIn(schema: GraphQLSchema): ComplexityEstimator {
-  return ({ type, field, args, childComplexity }) => {
+  return ({ type, field, node, args, childComplexity }) => {
     if (type === schema.getQueryType() || type === schema.getMutationType()) {
       const limit: unknown = args['limit'];
       const usual = field.name === 'transcript' ? LIMITS.pageSize : DEFAULT_PAGE_SIZE;
@@ -50,7 +76,9 @@ function costIn(schema: GraphQLSchema): ComplexityEstimator {
     // A page's items were counted with its limit.
     const isList = isListType(getNullableType(field.type)) && field.name !== 'items';
     const holdsObjects = isList && isCompositeType(getNamedType(field.type));
-    return 1 + childComplexity * (holdsObjects ? ASSUMED_LIST_LENGTH : 1);
+    return (
+      (node.alias ? ALIAS_COST : 1) + childComplexity * (holdsObjects ? ASSUMED_LIST_LENGTH : 1)
+    );
   };
 }
 
@@ -75,6 +103,10 @@ function depthOf({ definitions }: DocumentNode): number {
   };
   const operations = definitions.filter((it) => it.kind === Kind.OPERATION_DEFINITION);
   return Math.max(...operations.map(({ selectionSet }) => below(selectionSet)));
+}
+
+function shortened(text: string): string {
+  return text.length > 400 ? `${text.slice(0, 200)} … ${text.slice(-200)}` : text;
 }
 
 function tooMuch(code: string, message: string): GraphQLError {

@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { Refusal } from '@sessionboxer/contracts';
 import type { FastifyInstance, FastifyReply } from 'fastify';
@@ -20,6 +21,9 @@ const CLOSING = new Refusal(
   'The API is stopping. Try again shortly.',
 );
 
+/** The `interrupted` of a request that makes another within this process. */
+export const outerRequest = new AsyncLocalStorage<AbortSignal>();
+
 /** Ends waits and streams, so that they neither outlive their client nor hold up a shutdown. */
 @Injectable()
 export class OpenRequests implements OnApplicationShutdown {
@@ -31,7 +35,8 @@ export class OpenRequests implements OnApplicationShutdown {
     server.decorateRequest('interrupted');
     server.addHook('onRequest', (request, reply, done) => {
       const interruption = new AbortController();
-      request.interrupted = interruption.signal;
+      const [{ signal }, outer] = [interruption, outerRequest.getStore()];
+      request.interrupted = outer ? AbortSignal.any([signal, outer]) : signal;
       this.open.set(reply, interruption);
       reply.raw.once('close', () => {
         this.open.delete(reply);

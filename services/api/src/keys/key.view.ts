@@ -1,17 +1,28 @@
-import { type IssuedKey, type Key, present } from '@sessionboxer/contracts';
+import { type IssuedKey, type Key, KeyKind, present } from '@sessionboxer/contracts';
 import { z } from 'zod';
 import { roles } from '../shapes/role.js';
 import { presentTime, timeView } from '../shapes/time.js';
+import { Words } from '../shapes/words.js';
+
+const kinds = new Words(
+  [
+    ['api', KeyKind.API],
+    ['browser', KeyKind.BROWSER],
+    ['link', KeyKind.LINK],
+  ],
+  'KeyKind',
+);
 
 export const keyView = z
   .object({
     id: z.string(),
+    kind: kinds.word,
     name: z.string(),
     userId: z.string(),
     role: roles.word.describe("It acts with the lower of this and its member's."),
     createdAt: timeView,
     expiresAt: timeView.nullable(),
-    lastUsedAt: timeView.nullable().describe('To the minute.'),
+    lastUsedAt: timeView.nullable().describe('Of an API key, to the minute.'),
   })
   .meta({ id: 'Key' });
 
@@ -29,6 +40,7 @@ export type LinkView = z.output<typeof linkView>;
 
 export function presentKey({
   id,
+  kind,
   name,
   userId,
   role,
@@ -38,6 +50,7 @@ export function presentKey({
 }: Key): KeyView {
   return {
     id,
+    kind: kinds.of(kind),
     name,
     userId,
     role: roles.of(role),

@@ -9,7 +9,6 @@ import { NoBody } from '../input/no-body.js';
 import { Operation } from '../openapi/operation.js';
 import { type Page, pageView } from '../shapes/page.js';
 import { presentTime } from '../shapes/time.js';
-import { requireProviderless } from '../sign-in/joining.js';
 import { Provider } from '../sign-in/provider.js';
 import { type Joining, joining, type NewKey, newKey } from './key.inputs.js';
 import {
@@ -43,7 +42,11 @@ export class KeysController {
   }
 
   @Get('keys')
-  @Operation("List your API keys, or as an owner everyone's", 200, pageView(keyView))
+  @Operation(
+    "List your keys and signed-in browsers, or as an owner everyone's",
+    200,
+    pageView(keyView),
+  )
   async listKeys(@Authenticated() caller: Caller): Promise<Page<KeyView>> {
     const { keys } = await this.services.team.listKeys({}, onBehalfOf(caller));
     return { items: keys.map(presentKey), next: null };
@@ -59,7 +62,10 @@ export class KeysController {
   @Post('join')
   @Operation('Accept an invitation, where there is no sign-in provider', 201, issuedKeyView)
   async join(@Body({ schema: joining }) { token }: Joining): Promise<IssuedKeyView> {
-    requireProviderless(this.provider);
+    if (this.provider.exists) {
+      const message = "Open the invitation's link in a browser, and sign in there.";
+      throw new Refusal('forbidden', 'sign_in_required', message);
+    }
     const request = {
       way: { case: 'invitation', value: token.trim() },
       kind: KeyKind.API,

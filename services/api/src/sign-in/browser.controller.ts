@@ -17,20 +17,17 @@ import { Cookie } from '../auth/cookies.js';
 import { Site } from '../auth/site.js';
 import type { ApiConfig } from '../config.js';
 import { shortText } from '../input/fields.js';
-import { requireProviderless } from './joining.js';
 import { challenge, Provider } from './provider.js';
 
 const SIGN_IN_MS = 10 * 60_000;
 const SEE_OTHER = 303;
 const HOME = '/v1/me';
-/** Its form posts to its own address. A link's preview in a chat only gets it, and so uses nothing up. */
-const JOIN_PAGE = `<!doctype html><html lang="en"><meta charset="utf-8"><title>Sessionboxer</title>
-<h1>You are invited to a team</h1><form method="post"><button>Join</button></form></html>`;
-
 const withToken = z.object({ token: shortText });
 const withTenant = z.object({ tenant: z.guid({ error: "give a tenant's id." }).optional() });
 const way = z.object({ case: z.enum(['invitation', 'tenantId']), value: z.string() });
 const pending = z.object({ challenge, way, untilMs: z.number() });
+
+type WithToken = z.output<typeof withToken>;
 
 /** The ways by which a browser gets its cookie. */
 @ApiExcludeController()
@@ -50,11 +47,23 @@ export class BrowserController {
     this.pendingCookie = new Cookie(site, 'sessionboxer-sign-in');
   }
 
+  /** Another site must not sign a visitor in to a team of its choosing. */
   @Get('link')
-  followLink(
-    @Query({ schema: withToken }) { token }: z.output<typeof withToken>,
+  openLink(
+    @Query({ schema: withToken }) { token }: WithToken,
     @Res() reply: FastifyReply,
   ): Promise<void> {
+    const isDirect = (reply.request.headers['sec-fetch-site'] ?? 'none') === 'none';
+    if (isDirect) return this.signIn(reply, { way: { case: 'link', value: token } });
+    return askToConfirm(reply, 'Go on only if you have made this link yourself', 'Sign in');
+  }
+
+  @Post('link')
+  confirmLink(
+    @Query({ schema: withToken }) { token }: WithToken,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    this.site.checkOrigin('POST', reply.request.headers);
     return this.signIn(reply, { way: { case: 'link', value: token } });
   }
 
@@ -66,27 +75,22 @@ export class BrowserController {
     return this.sendToProvider(reply, { case: 'tenantId', value: tenant.toLowerCase() });
   }
 
+  /** A link's preview in a chat gets only this page, and so uses nothing up. */
   @Get('join')
-  async openInvitation(
-    @Query({ schema: withToken }) { token }: z.output<typeof withToken>,
-    @Res() reply: FastifyReply,
-  ): Promise<void> {
-    if (this.provider.exists)
-      return this.sendToProvider(reply, { case: 'invitation', value: token });
-    await reply
-      .header('content-security-policy', "default-src 'none'; frame-ancestors 'none'")
-      .type('text/html; charset=utf-8')
-      .send(JOIN_PAGE);
+  openInvitation(@Res() reply: FastifyReply): Promise<void> {
+    return askToConfirm(reply, 'You are invited to a team', 'Join');
   }
 
   @Post('join')
   acceptInvitation(
-    @Query({ schema: withToken }) { token }: z.output<typeof withToken>,
+    @Query({ schema: withToken }) { token }: WithToken,
     @Res() reply: FastifyReply,
   ): Promise<void> {
     this.site.checkOrigin('POST', reply.request.headers);
-    requireProviderless(this.provider);
-    return this.signIn(reply, { way: { case: 'invitation', value: token } });
+    const wanted = { case: 'invitation', value: token } as const;
+    return this.provider.exists
+      ? this.sendToProvider(reply, wanted)
+      : this.signIn(reply, { way: wanted });
   }
 
   @Get('callback')
@@ -135,4 +139,15 @@ export class BrowserController {
     this.authentication.cookie.set(reply, secret, timestampDate(present(key?.expiresAt, 'expiry')));
     await reply.redirect(this.site.url + HOME, SEE_OTHER);
   }
+}
+
+/** The form posts to the page's own address. */
+async function askToConfirm(reply: FastifyReply, heading: string, button: string): Promise<void> {
+  await reply
+    .header('content-security-policy', "default-src 'none'; frame-ancestors 'none'")
+    .type('text/html; charset=utf-8')
+    .send(
+      `<!doctype html><html lang="en"><meta charset="utf-8"><title>Sessionboxer</title>
+<h1>${heading}</h1><form method="post"><button>${button}</button></form></html>`,
+    );
 }

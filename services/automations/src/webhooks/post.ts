@@ -34,6 +34,8 @@ export async function post(
       signal,
     });
     const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
+      // An answer of 101 brings neither of the other two.
+      request.on('close', () => reject(new Error('The connection closed.')));
       request.on('response', resolve).on('error', reject).end(delivery.body);
     });
     response.destroy();

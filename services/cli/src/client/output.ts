@@ -39,6 +39,11 @@ export class Output {
     process.stdout.write(printable(text));
   }
 
+  /** Exactly as it is, unless a terminal would get it. */
+  data(text: string): void {
+    process.stdout.write(process.stdout.isTTY ? printable(text) : text);
+  }
+
   note(text: string): void {
     process.stderr.write(`${printable(text)}\n`);
   }

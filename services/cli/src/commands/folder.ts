@@ -1,9 +1,9 @@
 import { execFile } from 'node:child_process';
-import { lstatSync, statSync } from 'node:fs';
+import { existsSync, lstatSync, type Stats, statSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
-import { LIMITS } from '@sessionboxer/contracts';
+import { LIMITS, messageOf } from '@sessionboxer/contracts';
 import { create } from 'tar';
 import { inUnits } from '../client/output.js';
 import { CommandError, UsageError } from '../report.js';
@@ -13,7 +13,7 @@ export async function packFolder(folder: string): Promise<Blob> {
   const cwd = resolve(process.env.INIT_CWD ?? '', folder);
   if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
     throw new UsageError(`${folder} is no folder. For a repository's URL, use --repo.`);
-  const names = (await namesInGit(cwd)) ?? (await readdir(cwd));
+  const names = isInRepository(cwd) ? await namesInGit(cwd) : await readdir(cwd);
   if (names.length === 0) throw new UsageError(`${folder} has nothing to send. Leave it out.`);
 
   const chunks: Buffer<ArrayBuffer>[] = [];
@@ -32,19 +32,28 @@ export async function packFolder(folder: string): Promise<Blob> {
   return new Blob(chunks);
 }
 
-/** Undefined outside a repository. */
-async function namesInGit(cwd: string): Promise<string[] | undefined> {
+function isInRepository(folder: string): boolean {
+  return (
+    existsSync(join(folder, '.git')) ||
+    (dirname(folder) !== folder && isInRepository(dirname(folder)))
+  );
+}
+
+async function namesInGit(cwd: string): Promise<string[]> {
   const args = ['ls-files', '-z', '--cached', '--others', '--exclude-standard', '--deduplicate'];
-  const kindOf = (name: string): ReturnType<typeof lstatSync> =>
+  const { stdout } = await promisify(execFile)('git', args, { cwd, maxBuffer: Infinity }).catch(
+    (error: unknown) => {
+      throw new CommandError(`git could not list the files of ${cwd}. ${messageOf(error)}`);
+    },
+  );
+  const kindOf = (name: string): Stats | undefined =>
     lstatSync(join(cwd, name), { throwIfNoEntry: false });
-  try {
-    const { stdout } = await promisify(execFile)('git', args, { cwd, maxBuffer: Infinity });
-    const files = stdout.split('\0').filter((name) => name !== '' && kindOf(name));
-    return kindOf('.git')?.isDirectory() ? [...files, '.git'] : files;
-  } catch (error) {
-    // Sending everything would send what is ignored, which is where secrets are kept.
-    if (kindOf('.git'))
-      throw new CommandError(`git could not list the files of ${cwd}.`, { cause: error });
-    return undefined;
+  const names = kindOf('.git')?.isDirectory() ? ['.git'] : [];
+  for (const name of stdout.split('\0').filter((it) => it !== '' && kindOf(it))) {
+    if (!kindOf(name)?.isDirectory()) names.push(name);
+    // Git lists a repository within by its folder alone, and that has ignored files of its own.
+    else if (kindOf(join(name, '.git')))
+      for (const inner of await namesInGit(join(cwd, name))) names.push(join(name, inner));
   }
+  return names;
 }

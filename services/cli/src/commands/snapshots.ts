@@ -54,10 +54,10 @@ export async function diff(
     const { patch, reason } = await bodyOf(
       api.GET('/v1/snapshots/{id}/patch', { params: { path, query } }),
     );
-    output.result(
-      { ...change, patch, reason },
-      patch?.trimEnd() ?? `${SIGNS[change.kind]} ${change.path}: ${reason ?? ''}`,
-    );
+    output.result({ ...change, patch, reason }, '');
+    if (output.isJson) continue;
+    if (patch === null) output.note(`${SIGNS[change.kind]} ${change.path}: ${reason ?? ''}`);
+    else output.data(patch);
   }
 }
 

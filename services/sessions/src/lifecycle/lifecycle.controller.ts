@@ -24,6 +24,7 @@ import { checkAgainstOffer } from '../offers/offers.js';
 import { asChildOf } from '../peers/children.js';
 import { actingSession, haltTree } from '../peers/tree.js';
 import { checkedText } from '../queue/queue.js';
+import { requireRoom } from '../quotas/quota-use.js';
 import { stopIfOverfull, terms } from '../quotas/quotas.js';
 import { beginRebuild } from '../replacement/replacement.js';
 import { Replacements } from '../replacement/replacements.js';
@@ -62,12 +63,7 @@ export class LifecycleController implements ServiceImpl<typeof SessionService> {
       runOnSession(tx, id, boxFailed(run, reason)),
     );
     inbox.on(BoxMeasuredSchema, async (tx, id, { bytes }) =>
-      runOnSession(
-        tx,
-        id,
-        stopIfOverfull(await tx.load(terms, tx.tenantId), bytes),
-        boxMeasured(bytes),
-      ),
+      runOnSession(tx, id, boxMeasured(bytes), stopIfOverfull(await tx.load(terms, tx.tenantId))),
     );
   }
 
@@ -143,6 +139,7 @@ export class LifecycleController implements ServiceImpl<typeof SessionService> {
 
   async rewindSession(request: RewindSessionRequest, context: HandlerContext): Promise<Session> {
     const rewind = await this.replacements.checkedRewind(callerOf(context), request);
+    await this.store.transact(callerOf(context), (tx) => requireRoom(tx, 0));
     return this.run(context, request.sessionId, rewind);
   }
 

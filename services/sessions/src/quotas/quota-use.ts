@@ -4,16 +4,21 @@ import type { Transaction } from '@sessionboxer/event-store';
 import { z } from 'zod';
 import { checkRoomOnDisk, checkRoomToRun, terms } from './quotas.js';
 
-const totals = z.object({ boxes: z.coerce.number(), bytes: z.coerce.number() });
+const totals = z.object({ alive: z.coerce.number(), bytes: z.coerce.number() });
 
-export async function useOf(tx: Transaction, { quotas, boxSize }: Terms): Promise<QuotaUse> {
+export async function useOf(
+  tx: Transaction,
+  { quotas, boxSize }: Terms,
+  moreBoxes = 0,
+): Promise<QuotaUse> {
   const [row] = await tx.sql.rows(
     totals,
-    `SELECT count(*) FILTER (WHERE alive) AS boxes, coalesce(sum(disk_bytes), 0) AS bytes
+    `SELECT count(*) FILTER (WHERE alive) AS alive, coalesce(sum(disk_bytes), 0) AS bytes
      FROM sessions WHERE tenant_id = $1`,
     [tx.tenantId],
   );
-  const { boxes, bytes } = present(row, 'totals');
+  const { alive, bytes } = present(row, 'totals');
+  const boxes = alive + moreBoxes;
   return create(QuotaUseSchema, {
     quotas,
     runningBoxes: boxes,
@@ -37,7 +42,11 @@ export async function claimRoom(tx: Transaction, isNew: boolean): Promise<void> 
   if (isNew) checkRoomOnDisk(granted, use);
 }
 
-export async function requireRoomOnDisk(tx: Transaction): Promise<void> {
+/** For a snapshot, and the boxes that are to start from it. It claims nothing. */
+export async function requireRoom(tx: Transaction, moreBoxes: number): Promise<void> {
   const granted = await tx.load(terms, tx.tenantId);
-  if (granted.quotas?.diskBytes !== undefined) checkRoomOnDisk(granted, await useOf(tx, granted));
+  if (granted.revision === 0) return;
+  const use = await useOf(tx, granted, moreBoxes);
+  checkRoomOnDisk(granted, use);
+  if (moreBoxes > 0) checkRoomToRun(granted, use);
 }

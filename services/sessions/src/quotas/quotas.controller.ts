@@ -10,6 +10,7 @@ import {
   TenantDeletedSchema,
   type Terms,
   TermsChangedSchema,
+  unlessNotFound,
 } from '@sessionboxer/contracts';
 import { EventStore, Inbox, type Transaction } from '@sessionboxer/event-store';
 import { callerOf, CONFIG, RpcServer } from '@sessionboxer/service-kit';
@@ -38,7 +39,7 @@ export class QuotasController implements ServiceImpl<typeof QuotaService> {
     });
     rpc.serve(QuotaService, this);
     inbox.on(TermsChangedSchema, (tx, _id, event) => this.apply(tx, present(event.terms, 'terms')));
-    inbox.on(TenantDeletedSchema, eraseSessions);
+    inbox.on(TenantDeletedSchema, (tx) => this.erase(tx));
   }
 
   async applyTerms(granted: Terms, context: HandlerContext): Promise<object> {
@@ -52,6 +53,14 @@ export class QuotasController implements ServiceImpl<typeof QuotaService> {
     );
   }
 
+  /** The terms stay, and keep a request that was under way from making another session. */
+  private async erase(tx: Transaction): Promise<void> {
+    // Each commits by itself: together they could hold more locks than PostgreSQL has.
+    for (const id of await sessionIds(tx))
+      await this.store.transact(tx.caller, (own) => eraseSession(own, id)).catch(unlessNotFound);
+    await tx.eraseTenant([tx.stream(terms.kind, tx.tenantId)]);
+  }
+
   private async apply(tx: Transaction, granted: Terms): Promise<void> {
     const noted = noteTerms({ ...granted, boxSize: this.boxSize });
     const { events, state } = await tx.execute(terms, tx.tenantId, noted);
@@ -59,12 +68,6 @@ export class QuotasController implements ServiceImpl<typeof QuotaService> {
     for (const id of await sessionIds(tx, { alive: true }))
       await runOnSession(tx, id, told(stopSession));
   }
-}
-
-/** The terms stay, and keep a request that was under way from making another session. */
-async function eraseSessions(tx: Transaction): Promise<void> {
-  for (const id of await sessionIds(tx)) await eraseSession(tx, id);
-  await tx.eraseTenant([tx.stream(terms.kind, tx.tenantId)]);
 }
 
 async function sessionIds(tx: Transaction, which: { alive?: true } = {}): Promise<string[]> {

@@ -53,12 +53,13 @@ export function checkRoomOnDisk({ quotas }: Terms, { diskBytes }: Pick<Use, 'dis
   throw exceeded(`${inMb(limit)} of disk`, free);
 }
 
-/** Only a box that has grown, so that one which was resumed gets the time to shrink. */
-export function stopIfOverfull({ quotas }: Terms, bytes: number): SessionCommand {
+/** One that was resumed to be cleared out may grow by a hundredth of its limit. */
+export function stopIfOverfull({ quotas }: Terms): SessionCommand {
   return (state) => {
+    const { boxBytes: bytes, overfullBytes = 0 } = state;
     const limit = quotas?.boxDiskBytes ?? Infinity;
-    const hasGrown = bytes > state.boxBytes + (state.boxBytes > limit ? limit / 100 : 0);
-    if (bytes <= limit || !hasGrown || state.box !== 'up' || isReplacing(state)) return [];
+    const isOverfull = bytes > Math.max(limit, overfullBytes + limit / 100);
+    if (!isOverfull || state.box !== 'up' || isReplacing(state)) return [];
     const reason = `The box was stopped: it has written ${inMb(bytes)}, and may write ${inMb(limit)}. Resume the session and delete files.`;
     return stopSession(state).map((event) =>
       event.$typeName === 'sessions.v1.SessionStopped' ? { ...event, reason } : event,

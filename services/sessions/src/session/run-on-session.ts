@@ -42,7 +42,9 @@ export async function runOnSession(
     sessionId,
     withConsequences(entries, ...commands),
   );
-  if (hasBox(state) && !hasBox(before)) await claimRoom(tx, before.profile === undefined);
+  const staysUp = events.some((it) => it.$typeName === 'sessions.v1.StopDeferred' && !it.wanted);
+  if (staysUp || (hasBox(state) && !hasBox(before)))
+    await claimRoom(tx, before.profile === undefined);
   for (const event of events) {
     if (event.$typeName === 'sessions.v1.MessageQueued' && event.prompt)
       await noteUses(tx, sessionId, event.prompt, NOT_PLAYED);

@@ -119,6 +119,8 @@ export interface SessionState {
   readonly replacement?: Replacing;
   readonly boxSnapshots?: contracts.BoxSnapshotsChanged;
   readonly boxBytes: number;
+  /** The least that it has held since it was stopped for holding too much. */
+  readonly overfullBytes?: number;
   readonly snapshots: { readonly count: number; readonly bytes: number };
   readonly usage?: Usage;
   /** Of the running turn, or else of the last. */
@@ -153,7 +155,7 @@ const initial: SessionState = {
 /** One aggregate, because starting a turn depends on the box, the queue and the holds at once. */
 export const session: Aggregate<SessionState, SessionEventSchema> = {
   kind: 'session',
-  revision: 4,
+  revision: 5,
   events: EVENTS,
   initial,
   evolve: (state, event) => ({
@@ -182,7 +184,8 @@ function changeBy(event: SessionEvent, state: SessionState): Partial<SessionStat
     case 'sessions.v1.SessionReady':
       return { box: 'up', hasFiles: true };
     case 'sessions.v1.SessionStopped':
-      return { box: 'stopping', error: event.reason };
+      if (event.reason === undefined) return { box: 'stopping', error: undefined };
+      return { box: 'stopping', error: event.reason, overfullBytes: state.boxBytes };
     case 'sessions.v1.StopConfirmed':
       return { box: 'stopped' };
     case 'sessions.v1.SessionResumed':
@@ -201,7 +204,10 @@ function changeBy(event: SessionEvent, state: SessionState): Partial<SessionStat
         incoming: undefined,
       };
     case 'sessions.v1.BoxSizeNoted':
-      return { boxBytes: event.bytes };
+      return {
+        boxBytes: event.bytes,
+        overfullBytes: Math.min(event.bytes, state.overfullBytes ?? 0),
+      };
 
     case 'sessions.v1.MessageQueued': {
       const queued = { prompt: present(event.prompt, 'prompt'), skipsPause: event.skipsPause };

@@ -14,6 +14,7 @@ import {
   SnapshotFailedSchema,
   SnapshotPointService,
   SnapshotReadySchema,
+  SnapshotReason,
   streamName,
   TotalsChangedSchema,
   type Wants,
@@ -22,7 +23,7 @@ import {
 import { EventStore, Inbox } from '@sessionboxer/event-store';
 import { callerOf, RpcServer } from '@sessionboxer/service-kit';
 import { In } from 'typeorm';
-import { requireRoomOnDisk } from '../quotas/quota-use.js';
+import { requireRoom } from '../quotas/quota-use.js';
 import { exportProgressed, saved, savingFailed } from '../replacement/replacement.js';
 import { runOnSession } from '../session/run-on-session.js';
 import { noSuchSession, session } from '../session/session.js';
@@ -55,7 +56,7 @@ export class SnapshotHoldsController implements ServiceImpl<typeof SnapshotPoint
     await this.store.transact(callerOf(context), async (tx) => {
       if (!(await tx.claim(snapshot.id))) return;
       await runOnSession(tx, request.sessionId, holdForSnapshot(snapshot));
-      await requireRoomOnDisk(tx);
+      await requireRoom(tx, snapshot.reason === SnapshotReason.FORK ? 1 : 0);
     });
     return {};
   }

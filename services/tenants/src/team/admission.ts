@@ -4,11 +4,11 @@ import {
   lowerRole,
   type Member,
   Refusal,
-  type Role,
+  Role,
   type Terms,
 } from '@sessionboxer/contracts';
 import { hasExpired } from './secret.js';
-import type { Team } from './team.js';
+import { type Team, type TeamCommand } from './team.js';
 
 export interface Holder {
   readonly key: Key;
@@ -31,6 +31,14 @@ export function admit({ key, member, terms }: Holder, nowMs: number): Role {
   }
   refuseSuspended(terms);
   return lowerRole(key.role, member.role);
+}
+
+/** The API has judged the key already, but a request can be held open until after a demotion. */
+export function asOwner(keyId: string, nowMs: number, command: TeamCommand): TeamCommand {
+  return (state) => {
+    if (admit(holderOf(state, keyId), nowMs) === Role.OWNER) return command(state);
+    throw new Refusal('forbidden', 'role_too_low', 'Only an owner can do that.');
+  };
 }
 
 export function refuseSuspended(terms: Terms | undefined): void {

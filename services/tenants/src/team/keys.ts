@@ -14,7 +14,7 @@ import {
   Role,
 } from '@sessionboxer/contracts';
 import { admit, holderOf, refuseSuspended, unknownKey } from './admission.js';
-import { hasExpired, hashOf, type Minted } from './secret.js';
+import { hasExpired, hashOf, type Minted, refuseRepeat } from './secret.js';
 import type { Team, TeamCommand, TeamEvent } from './team.js';
 
 const LIFETIMES_MS = new Map([
@@ -32,22 +32,26 @@ export interface Grant {
   readonly expiresAt?: Timestamp;
 }
 
-/** A repeat replaces the key, whose secret nobody got. Of links and cookies, the oldest gives way. */
+/** Of links and cookies, the oldest that is no wider gives way. */
 export function grantKey(grant: Grant, { id, secret, nowMs }: Minted): TeamCommand {
   return ({ keys, terms }) => {
     refuseSuspended(terms);
     const { kind, userId } = grant;
-    const held = keys.filter((it) => it.userId === userId && it.kind === kind && it.id !== id);
+    refuseRepeat(keys, id);
+    const held = keys.filter((it) => it.userId === userId && it.kind === kind);
+    const yielding = held.filter(
+      (it) => kind !== KeyKind.API && (it.role <= grant.role || hasExpired(it, nowMs)),
+    );
     const isFull = held.length >= LIMITS.keysOfMember;
-    if (isFull && kind === KeyKind.API) {
-      const message = `You have ${LIMITS.keysOfMember} API keys. Revoke one first.`;
+    if (isFull && yielding.length === 0) {
+      const message = `You have ${LIMITS.keysOfMember} keys of that kind. Revoke one first.`;
       throw new Refusal('conflict', 'too_many_keys', message);
     }
     const lifetimeMs = LIFETIMES_MS.get(kind);
     const expiresAt = lifetimeMs ? timestampFromMs(nowMs + lifetimeMs) : grant.expiresAt;
     const key = { ...grant, id, createdAt: timestampFromMs(nowMs), expiresAt };
     return [
-      ...revoke(keys.filter((it) => it.id === id || (isFull && it === held[0]))),
+      ...revoke(yielding.slice(0, isFull ? 1 : 0)),
       create(KeyIssuedSchema, { key, sha256: hashOf(secret) }),
     ];
   };

@@ -16,7 +16,7 @@ import {
   RoleChangedSchema,
 } from '@sessionboxer/contracts';
 import { revoke } from './keys.js';
-import { hasExpired, hashOf, type Minted } from './secret.js';
+import { hasExpired, hashOf, type Minted, refuseRepeat } from './secret.js';
 import type { Team, TeamCommand, TeamEvent } from './team.js';
 
 const INVITATION_MS = 7 * 24 * 3_600_000;
@@ -56,9 +56,8 @@ function stepDown(state: Team, userId: string): TeamEvent[] {
 export function invite(inviterId: string, request: InviteRequest, minted: Minted): TeamCommand {
   return (state) => {
     const { id, secret, nowMs } = minted;
-    if (memberOf(state, inviterId).role !== Role.OWNER)
-      throw new Refusal('forbidden', 'role_too_low', 'Only an owner can invite.');
-    const spent = state.invitations.filter((it) => it.id === id || hasExpired(it, nowMs));
+    refuseRepeat([...state.invitations, ...state.members], id);
+    const spent = state.invitations.filter((it) => hasExpired(it, nowMs));
     if (state.members.length + state.invitations.length - spent.length >= LIMITS.members) {
       const message = `A tenant has at most ${LIMITS.members} members and invitations. Remove one first.`;
       throw new Refusal('conflict', 'too_many_members', message);

@@ -1,5 +1,6 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { type Timestamp, timestampMs } from '@bufbuild/protobuf/wkt';
+import { Refusal } from '@sessionboxer/contracts';
 
 /** A new key or invitation. Only its hash is stored. */
 export interface Minted {
@@ -19,4 +20,11 @@ export function hashOf(secret: string): Buffer {
 
 export function hasExpired({ expiresAt }: { expiresAt?: Timestamp }, nowMs: number): boolean {
   return expiresAt !== undefined && timestampMs(expiresAt) <= nowMs;
+}
+
+/** The first request's secret is not stored, and another would leave that request with a dead one. */
+export function refuseRepeat(issued: readonly { id: string }[], id: string): void {
+  if (!issued.some((it) => it.id === id)) return;
+  const message = `That request has made ${id} already. Repeat it for its answer, or use a new Idempotency-Key.`;
+  throw new Refusal('conflict', 'already_issued', message);
 }

@@ -28,6 +28,7 @@ import {
 import { EventStore } from '@sessionboxer/event-store';
 import { callerOf, RpcServer } from '@sessionboxer/service-kit';
 import { In } from 'typeorm';
+import { asOwner } from './admission.js';
 import { lastUses } from './key-uses.js';
 import { issueKey, keysManagedBy, revokeKey } from './keys.js';
 import { changeRole, invite, memberOf, removeMember, withdrawInvitation } from './members.js';
@@ -65,18 +66,18 @@ export class TeamController implements ServiceImpl<typeof TeamService> {
   }
 
   async changeRole({ userId, role }: ChangeRoleRequest, context: HandlerContext): Promise<Member> {
-    return memberOf(await this.run(context, changeRole(userId, role)), userId);
+    return memberOf(await this.runAsOwner(context, changeRole(userId, role)), userId);
   }
 
   async removeMember({ id }: TeamRef, context: HandlerContext): Promise<object> {
-    await this.run(context, removeMember(id));
+    await this.runAsOwner(context, removeMember(id));
     return {};
   }
 
   async invite(request: InviteRequest, context: HandlerContext): Promise<IssuedInvitation> {
     const caller = callerOf(context);
     const minted = mint(caller.requestId);
-    const { invitations } = await this.run(context, invite(userOf(caller), request, minted));
+    const { invitations } = await this.runAsOwner(context, invite(userOf(caller), request, minted));
     const { secret } = minted;
     return create(IssuedInvitationSchema, { invitation: invitations.at(-1), secret });
   }
@@ -89,7 +90,7 @@ export class TeamController implements ServiceImpl<typeof TeamService> {
   }
 
   async withdrawInvitation({ id }: TeamRef, context: HandlerContext): Promise<object> {
-    await this.run(context, withdrawInvitation(id));
+    await this.runAsOwner(context, withdrawInvitation(id));
     return {};
   }
 
@@ -104,7 +105,7 @@ export class TeamController implements ServiceImpl<typeof TeamService> {
     return this.store.transact(callerOf(context), async (tx) => {
       const uses = await lastUses(tx);
       const keys = keysManagedBy(tx.caller, await tx.load(team, tx.tenantId))
-        .filter(({ kind }) => kind === KeyKind.API)
+        .filter((key) => key.kind === KeyKind.API || !hasExpired(key, Date.now()))
         .map((key) => {
           const usedAt = uses.get(key.id);
           return { ...key, lastUsedAt: usedAt && timestampFromDate(usedAt) };
@@ -120,6 +121,10 @@ export class TeamController implements ServiceImpl<typeof TeamService> {
 
   private load(context: HandlerContext): Promise<Team> {
     return this.store.transact(callerOf(context), (tx) => tx.load(team, tx.tenantId));
+  }
+
+  private runAsOwner(context: HandlerContext, command: TeamCommand): Promise<Team> {
+    return this.run(context, asOwner(callerOf(context).keyId, Date.now(), command));
   }
 
   private async run(context: HandlerContext, command: TeamCommand): Promise<Team> {

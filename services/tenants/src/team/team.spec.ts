@@ -3,7 +3,7 @@ import { describe, expect, it } from '@jest/globals';
 import { KeyKind, Role } from '@sessionboxer/contracts';
 import { given } from '@sessionboxer/testing';
 import * as fc from 'fast-check';
-import { admit, holderOf } from './admission.js';
+import { admit, asOwner, holderOf } from './admission.js';
 import { grantKey, issueKey, redeemLink, revokeKey } from './keys.js';
 import { changeRole, invite, join, removeMember } from './members.js';
 import { changeTerms, foundTeam } from './operating.js';
@@ -72,6 +72,12 @@ describe('a key', () => {
     expect(keys.map(({ id }) => id).slice(0, 2)).toEqual(['first', '1']);
   });
 
+  it('is not replaced by a repeat of its request', () => {
+    const once = founded.after(issuing('first', 'second'));
+
+    expect(() => once.when(issuing('first', 'second'))).toThrow(refusal('already_issued'));
+  });
+
   it('is no link, and a link lasts an hour', () => {
     const linked = founded.after(issuing('first', 'link', { kind: KeyKind.LINK }));
 
@@ -105,6 +111,14 @@ describe('an invitation', () => {
 });
 
 describe('a team', () => {
+  it('takes no order from one who was an owner when their request began', () => {
+    const demoted = founded.after(...adding('other', Role.OWNER), changeRole('other', Role.MEMBER));
+    const promotion = changeRole('other', Role.OWNER);
+
+    expect(() => demoted.when(asOwner("other's", 0, promotion))).toThrow(refusal('role_too_low'));
+    expect(demoted.when(asOwner('first', 0, promotion))).toHaveLength(1);
+  });
+
   it('gives the operator no key once it has removed its founder', () => {
     const own = founded.after(...adding('other', Role.OWNER), removeMember('founder'));
 
