@@ -15,6 +15,7 @@ const result = z.object({
     .array(
       z.object({
         message: z.string(),
+        path: z.array(z.unknown()).optional(),
         extensions: z.looseObject({ status: z.number().optional() }).optional(),
       }),
     )

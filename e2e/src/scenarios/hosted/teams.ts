@@ -99,12 +99,12 @@ describe('a team', () => {
     using first = await new Session(revoked.api, session.id).events();
     using second = await new Session(removed.api, session.id).events();
     using own = await session.events();
-    const endings = [first, second].map((stream) => stream.readTurn().catch(() => 'cut off'));
+    const endings = [first, second].map((stream) => stream.readTurn().catch(() => []));
 
     await tenant.api.call('DELETE', `/v1/keys/${revoked.keyId}`);
     await tenant.api.call('DELETE', `/v1/members/${removed.userId}`);
 
-    expect(await Promise.all(endings)).toEqual(['cut off', 'cut off']);
+    expect(await Promise.all(endings)).toEqual([[], []]);
     for (const { api } of [revoked, removed])
       expect((await api.refusal('GET', '/v1/me')).status).toBe(401);
     await session.ask('$ echo still here');

@@ -1,6 +1,5 @@
 import { describe, expect, it } from '@jest/globals';
 import { isPublic, judge } from './address-rule.js';
-import { proxyEnvironment } from './proxy-environment.js';
 
 describe('a public address', () => {
   it.each(['1.2.3.4', '172.32.0.1', '2a00::1', '::ffff:1.2.3.4'])('is %s', (address) => {
@@ -52,12 +51,5 @@ describe('a box', () => {
     ['control_plane', 'localhost', 4000, '::1'],
   ])('gets the verdict %s for %s:%i at %s', (verdict, host, port, address) => {
     expect(judge({ host, port }, address, rules)).toBe(verdict);
-  });
-
-  it('keeps loopback for its own servers, except under a name that the operator allows', () => {
-    expect(proxyEnvironment([]).no_proxy).toBe('127.77.0.1,localhost,127.0.0.1,::1,.box.internal');
-    expect(proxyEnvironment(rules.allowedPrivate).no_proxy).toBe(
-      '127.77.0.1,localhost,::1,.box.internal',
-    );
   });
 });

@@ -80,7 +80,7 @@ export class GraphqlController {
     body: GraphqlRequest,
     context: Context,
     canStream: boolean,
-  ): AsyncGenerator<ExecutionResult> {
+  ): AsyncGenerator<ExecutionResult, undefined, undefined> {
     const prepared = this.prepare(body, context);
     if (!('schema' in prepared)) return yield prepared;
     try {
@@ -103,7 +103,7 @@ export class GraphqlController {
       body.operationName ?? undefined,
     ];
     try {
-      const document = parse(body.query, { maxTokens: MAX_TOKENS });
+      const document = parse(body.query, { maxLexicalTokens: MAX_TOKENS });
       const errors = validate(schema, document);
       if (errors.length > 0) return { errors };
       checkLimits(schema, { document, variables, operationName });

@@ -20,7 +20,10 @@ export async function send(
   const { id } = await findSession(client, name);
   const text = words.length > 0 ? words.join(' ') : await typed(output);
   const sent = await client.send(id, { text, when: options.when });
-  if (!options.wait) return output.result(sent, sent.id);
+  if (!options.wait) {
+    output.result(sent, sent.id);
+    return;
+  }
   if (sent.state === 'queued') output.note('The message is queued. Ctrl-C leaves it there.');
 
   const ending = client.settledMessage(id, sent);
@@ -130,7 +133,8 @@ export async function approve(
         .join('\n')
         .replaceAll('\n', '\n    '),
     );
-    return output.result(pending, cards.join('\n') || 'No agent is waiting for approval.');
+    output.result(pending, cards.join('\n') || 'No agent is waiting for approval.');
+    return;
   }
   const { id } = onlyWith(name, pending, 'pending approval', 'sessionboxer approve');
   const route = deny ? '/v1/approvals/{id}/deny' : '/v1/approvals/{id}/allow';

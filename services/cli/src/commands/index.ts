@@ -34,11 +34,10 @@ export function addClientCommands(program: Command): void {
   add('new', 'start a session, and print its id')
     .argument('[folder]', 'a folder to copy into the workspace, without what git ignores')
     .requiredOption('-a, --agent <name>', 'such as claude-code, codex or shell')
-    .option(
-      '--repo <url>',
-      'a repository to clone; may be repeated',
-      (url, urls: string[] = []) => [...urls, url],
-    )
+    .option('--repo <url>', 'a repository to clone; may be repeated', (url, urls?: string[]) => [
+      ...(urls ?? []),
+      url,
+    ])
     .option('--title <text>', 'what to call it')
     .option('--model <name>', "one of the agent's models")
     .option('-p, --prompt <text>', 'the first message')

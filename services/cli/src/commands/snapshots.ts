@@ -47,8 +47,10 @@ export async function diff(
       }),
     ),
   );
-  if (!options.patch)
-    return output.result(changes, changes.map((it) => `${SIGNS[it.kind]} ${it.path}`).join('\n'));
+  if (!options.patch) {
+    output.result(changes, changes.map((it) => `${SIGNS[it.kind]} ${it.path}`).join('\n'));
+    return;
+  }
   for (const change of changes) {
     const query = { from, path: change.path };
     const { patch, reason } = await bodyOf(

@@ -1,3 +1,4 @@
+import { inspect } from 'node:util';
 import { timestampFromMs } from '@bufbuild/protobuf/wkt';
 import { describe, expect, it } from '@jest/globals';
 import { KeyKind, Role } from '@sessionboxer/contracts';
@@ -28,7 +29,7 @@ describe('a key', () => {
     const [issued] = founded.when(issuing('first', 'second'));
 
     expect(issued.sha256).toEqual(hashOf('secret of second'));
-    expect(JSON.stringify(issued)).not.toContain('secret of');
+    expect(inspect(issued, { depth: null })).not.toContain('secret of');
   });
 
   it("has the lower of its own role and its member's, until it expires or the tenant is suspended", () => {
