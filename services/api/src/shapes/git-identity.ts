@@ -3,12 +3,16 @@ import { z } from 'zod';
 import { text } from '../input/fields.js';
 
 // Git drops angle brackets and line ends from both, and refuses a name that is only punctuation.
+const NAME = /^(?=.*[\p{L}\p{N}])[^<>\p{Cc}]+$/u;
+const EMAIL = /^[^<>@\s\p{Cc}]+@[^<>@\s\p{Cc}]+$/u;
+
+// Refinements, because OpenAPI's patterns have no Unicode properties.
 export const gitIdentity = z
   .strictObject({
-    name: text(200).regex(/^(?=.*[\p{L}\p{N}])[^<>\p{Cc}]+$/u, {
+    name: text(200).refine((name) => NAME.test(name), {
       error: 'give a name on one line, without "<" or ">".',
     }),
-    email: text(254).regex(/^[^<>@\s\p{Cc}]+@[^<>@\s\p{Cc}]+$/u, {
+    email: text(254).refine((email) => EMAIL.test(email), {
       error: 'give an e-mail address, such as you@example.com.',
     }),
   })
