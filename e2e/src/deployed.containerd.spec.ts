@@ -15,6 +15,7 @@ import './scenarios/secrets.js';
 import './scenarios/hosted/teams.js';
 import './scenarios/hosted/sign-in.js';
 import './scenarios/hosted/operator.js';
+import './scenarios/hosted/spending.js';
 import './scenarios/hosted/webhooks.js';
 import './scenarios/hosted/graphql.js';
 import './scenarios/hosted/command-line.js';

@@ -11,6 +11,7 @@ import { freePort, LOOPBACK } from '../harness/ports.js';
 import { Stack } from '../harness/stack.js';
 import { FileServer } from '../stand-ins/file-server.js';
 import { ModelServer } from '../stand-ins/model-server.js';
+import { FLOOD_WORKLOADS } from './flood-workloads.js';
 import { FORK_WORKLOADS } from './fork-workloads.js';
 import { settleDisk } from './gauges.js';
 import { MCP_WORKLOADS } from './mcp-workloads.js';
@@ -23,6 +24,7 @@ const SUBJECTS = new Map([
   ['snapshot', SNAPSHOT_WORKLOADS],
   ['fork', FORK_WORKLOADS],
   ['mcp', MCP_WORKLOADS],
+  ['flood', FLOOD_WORKLOADS],
 ]);
 
 const [subject = '', ...chosen] = process.argv.slice(2);

@@ -134,6 +134,12 @@ function attempts(sessionId: string): Record<string, Attempt> {
     'GET /v1/mcp-servers': { status: 200, answer: { items: [] } },
     'DELETE /v1/mcp-servers/{name}': NOT_FOUND,
     'PUT /v1/mcp-servers/{name}': { body: { command: 'false' }, status: 200 },
+    'DELETE /v1/me/credentials/{name}': NOT_FOUND,
+    'PUT /v1/me/credentials/{name}': {
+      body: { token: 'made-up', baseUrl: model.url },
+      status: 204,
+    },
+    'GET /v1/usage': { query: `?sessionId=${sessionId}`, status: 200, answer: { items: [] } },
     'DELETE /v1/retired-secrets': { status: 204 },
     'DELETE /v1/credentials/{name}': NOT_FOUND,
     'PUT /v1/credentials/{name}': { body: { token: 'made-up', baseUrl: model.url }, status: 204 },
@@ -190,6 +196,7 @@ describe('tenants', () => {
       variables: 'ours',
       'mcp-servers': 'ours',
       credentials: 'claude-code',
+      me: 'claude-code',
     };
     const before = await everythingOf(tenant);
 

@@ -47,6 +47,7 @@ import { TeamController } from './team/team.controller.js';
 import { TenantsController } from './tenants/tenants.controller.js';
 import { TranscriptController } from './transcript/transcript.controller.js';
 import { UploadsController } from './uploads/uploads.controller.js';
+import { UsageController } from './usage/usage.controller.js';
 import { WebhooksController } from './webhooks/webhooks.controller.js';
 
 @Module({
@@ -77,6 +78,7 @@ import { WebhooksController } from './webhooks/webhooks.controller.js';
     KeysController,
     BrowserController,
     QuotasController,
+    UsageController,
     AuditController,
     WebhooksController,
     GraphqlController,

@@ -6,7 +6,9 @@ export const AUDITED = [
     detail: profile?.forkedFrom && `forked from ${profile.forkedFrom.sessionId}`,
   })),
   audit(contracts.SessionChangedSchema, 'session.changed'),
-  audit(contracts.SessionStoppedSchema, 'session.stopped', ({ reason }) => ({ why: reason })),
+  audit(contracts.SessionStoppedSchema, 'session.stopped', ({ reason, idle }) => ({
+    why: idle ? 'It was idle.' : reason,
+  })),
   audit(contracts.SessionResumedSchema, 'session.resumed'),
   audit(contracts.SessionDeletedSchema, 'session.deleted'),
   audit(contracts.ReplacementBegunSchema, 'session.box_replaced', ({ kind }) => ({

@@ -6,6 +6,7 @@ import { Forks1798156802000 } from './1798156802000-forks.js';
 import { Attachments1798156802050 } from './1798156802050-attachments.js';
 import { Peers1798156803000 } from './1798156803000-peers.js';
 import { Quotas1798156804100 } from './1798156804100-quotas.js';
+import { Usage1798156804200 } from './1798156804200-usage.js';
 import { AttachmentsController } from './attachments/attachments.controller.js';
 import { AUDITED } from './audited.js';
 import { sessionsConfig } from './config.js';
@@ -13,6 +14,7 @@ import { forksProjection } from './family/forks.projection.js';
 import { Forking } from './forks/forking.js';
 import { ForksController } from './forks/forks.controller.js';
 import { LifecycleController } from './lifecycle/lifecycle.controller.js';
+import { UsageController } from './metering/usage.controller.js';
 import { OffersController } from './offers/offers.controller.js';
 import { PeersController } from './peers/peers.controller.js';
 import { QuestionsController } from './questions/questions.controller.js';
@@ -43,6 +45,7 @@ import { TurnsController } from './turns/turns.controller.js';
     ForksController,
     PeersController,
     QuotasController,
+    UsageController,
   ],
   providers: [SessionViews, Replacements, Forking, DeadlineSweep, PastedSecrets],
 })
@@ -58,6 +61,7 @@ export const service: ServiceDefinition = {
       Attachments1798156802050,
       Peers1798156803000,
       Quotas1798156804100,
+      Usage1798156804200,
     ],
     projections: [
       sessionsProjection,

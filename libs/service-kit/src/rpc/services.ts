@@ -31,6 +31,7 @@ export class Services {
   readonly forks = this.client('sessions', contracts.ForkService);
   readonly peers = this.client('sessions', contracts.PeerService);
   readonly quotas = this.client('sessions', contracts.QuotaService);
+  readonly usage = this.client('sessions', contracts.UsageService);
   readonly snapshotPoints = this.client('sessions', contracts.SnapshotPointService);
   readonly snapshots = this.client('snapshots', contracts.SnapshotService);
   readonly diffs = this.client('snapshots', contracts.DiffService);

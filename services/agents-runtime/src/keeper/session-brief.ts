@@ -54,6 +54,7 @@ export class SessionBrief implements ModelAccess, GitHubAccess {
   readonly secrets = new BoxSecrets(() => this.tools.services.secretsOf(this.log.caller()));
   private current?: Promise<Brief>;
   private agent?: string;
+  private sponsorId?: string;
   private repos?: readonly Repository[];
 
   constructor(
@@ -148,6 +149,7 @@ export class SessionBrief implements ModelAccess, GitHubAccess {
     );
     const profile = present(session.profile, 'profile');
     this.agent = profile.agent;
+    this.sponsorId = profile.sponsorId;
     this.repos = profile.repos;
     const [own, grant, setup] = await Promise.all([
       this.launchOf(profile.agent),
@@ -188,7 +190,10 @@ export class SessionBrief implements ModelAccess, GitHubAccess {
   }
 
   private openCredential(name: string): Promise<Credential> {
-    return this.tools.services.credentials.openCredential({ name }, onBehalfOf(this.log.caller()));
+    return this.tools.services.credentials.openCredential(
+      { name, userId: this.sponsorId },
+      onBehalfOf(this.log.caller()),
+    );
   }
 }
 

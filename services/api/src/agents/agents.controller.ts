@@ -16,7 +16,10 @@ export class AgentsController {
   @Get()
   @Operation('List the built-in and the registered agents', 200, pageView(agentView))
   async listAgents(@Authenticated() caller: Caller): Promise<Page<AgentView>> {
-    const { agents } = await this.services.agents.listAgents({}, onBehalfOf(caller));
+    const { agents } = await this.services.agents.listAgents(
+      { userId: caller.actor?.userId },
+      onBehalfOf(caller),
+    );
     return { items: agents.map(presentAgent), next: null };
   }
 

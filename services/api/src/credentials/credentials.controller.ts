@@ -1,5 +1,5 @@
 import { Body, Controller, Delete, Param, Put } from '@nestjs/common';
-import type { Caller } from '@sessionboxer/contracts';
+import { type Caller, present } from '@sessionboxer/contracts';
 import { onBehalfOf, Services } from '@sessionboxer/service-kit';
 import { Authenticated } from '../auth/authentication.js';
 import { shortText } from '../input/fields.js';
@@ -7,11 +7,11 @@ import { NoBody } from '../input/no-body.js';
 import { Operation } from '../openapi/operation.js';
 import { type NewCredential, newCredential } from './credential.inputs.js';
 
-@Controller('v1/credentials')
+@Controller('v1')
 export class CredentialsController {
   constructor(private readonly services: Services) {}
 
-  @Put(':name')
+  @Put('credentials/:name')
   @Operation("Set an agent's or GitHub's credential, which cannot be read again", 204)
   async setCredential(
     @Authenticated() caller: Caller,
@@ -21,7 +21,7 @@ export class CredentialsController {
     await this.services.credentials.setCredential({ ...credential, name }, onBehalfOf(caller));
   }
 
-  @Delete(':name')
+  @Delete('credentials/:name')
   @NoBody()
   @Operation('Remove a credential', 204)
   async removeCredential(
@@ -29,5 +29,27 @@ export class CredentialsController {
     @Param('name', { schema: shortText }) name: string,
   ): Promise<void> {
     await this.services.credentials.removeCredential({ name }, onBehalfOf(caller));
+  }
+
+  @Put('me/credentials/:name')
+  @Operation("Set a credential of your own, which your sessions use in place of the tenant's", 204)
+  async setOwnCredential(
+    @Authenticated() caller: Caller,
+    @Param('name', { schema: shortText }) name: string,
+    @Body({ schema: newCredential }) credential: NewCredential,
+  ): Promise<void> {
+    const own = { ...credential, name, userId: present(caller.actor?.userId, 'user') };
+    await this.services.credentials.setCredential(own, onBehalfOf(caller));
+  }
+
+  @Delete('me/credentials/:name')
+  @NoBody()
+  @Operation('Remove a credential of your own', 204)
+  async removeOwnCredential(
+    @Authenticated() caller: Caller,
+    @Param('name', { schema: shortText }) name: string,
+  ): Promise<void> {
+    const own = { name, userId: present(caller.actor?.userId, 'user') };
+    await this.services.credentials.removeCredential(own, onBehalfOf(caller));
   }
 }

@@ -26,6 +26,13 @@ const changeable = {
   autoSnapshot: z.boolean().optional(),
   agentTools: agentTools.value.optional(),
   agentCreate: agentCreate.value.optional(),
+  budgetUsd: z
+    .number({ error: 'give an amount above 0, or null for none.' })
+    .positive()
+    .nullable()
+    .transform((amount) => amount ?? 0)
+    .optional()
+    .describe('Once it and its descendants have cost this much, all of them are stopped.'),
 };
 
 export const newSession = z

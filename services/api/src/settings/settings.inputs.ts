@@ -13,6 +13,7 @@ export const settingsChange = z
     agentFork: agentCreate.value,
     agentSessionCap: uint32,
     agentSessionsPerHour: uint32,
+    idleSeconds: uint32,
     instructions: text(LIMITS.instructionsLength),
     allowedHosts: listOf(text(300), LIMITS.allowedHosts).transform((patterns) => ({ patterns })),
     gitIdentity: gitIdentity.nullable().transform((identity) => identity ?? {}),

@@ -13,6 +13,9 @@ export const settingsView = z
     agentFork: agentCreate.word.describe("Whether an agent's fork of itself needs approval."),
     agentSessionCap: z.uint32().describe('Of alive sessions that agents made.'),
     agentSessionsPerHour: z.uint32(),
+    idleSeconds: z
+      .uint32()
+      .describe("After this long, a new session's idle box is stopped. 0: never."),
     instructions: z.string().describe("They end the briefing of each new session's agent."),
     allowedHosts: z.array(z.string()).describe('What boxes may reach through the proxy.'),
     gitIdentity: gitIdentityView,
@@ -31,6 +34,7 @@ export function presentSettings(settings: Settings): SettingsView {
     agentFork: agentCreate.of(settings.agentFork),
     agentSessionCap: settings.agentSessionCap,
     agentSessionsPerHour: settings.agentSessionsPerHour,
+    idleSeconds: settings.idleSeconds,
     instructions: settings.instructions,
     allowedHosts: allowedHostsOf(settings),
     gitIdentity: presentGitIdentity(settings.gitIdentity),

@@ -11,6 +11,7 @@ import {
   DeedRefusedSchema,
   GrantSchema,
   isFinalRefusal,
+  type Session,
 } from '@sessionboxer/contracts';
 import { EventStore } from '@sessionboxer/event-store';
 import { CONFIG, onBehalfOf, Services } from '@sessionboxer/service-kit';
@@ -62,7 +63,7 @@ export class Deeds {
         : this.services.sessions.getSession({ sessionId }, onBehalfOf(caller)),
       this.services.settings.getSettings({}, onBehalfOf(caller)),
     ]);
-    return { caller, deed, speaker, target, settings };
+    return { caller, deed: waking(deed, target), speaker, target, settings };
   }
 
   private async follow(facts: Case, verdict: Verdict): Promise<Attempted> {
@@ -79,6 +80,12 @@ export class Deeds {
     const begun = create(ActionBegunSchema, { deed, caller: doer, needs, approval });
     return this.actions.begin(begun, place, facts.settings);
   }
+}
+
+/** Any message wakes a session that is asleep, so it is judged as one that does. */
+function waking(deed: Deed, target: Session | undefined): Deed {
+  if (deed.kind.case !== 'message' || !target?.asleep) return deed;
+  return { ...deed, kind: { case: 'message', value: { ...deed.kind.value, wake: true } } };
 }
 
 /** A schedule keeps the terms on which it was allowed, so that its runs are no way around them. */

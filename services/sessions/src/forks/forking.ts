@@ -16,7 +16,7 @@ import type { SessionsConfig } from '../config.js';
 import { beginHandoff, receiveHandoff } from '../handoff/handoff.js';
 import { createSession } from '../lifecycle/lifecycle.js';
 import { asChildOf } from '../peers/children.js';
-import { actingSession } from '../peers/tree.js';
+import { actingSession, sponsorOf } from '../peers/tree.js';
 import { runOnSession } from '../session/run-on-session.js';
 import { SessionViews } from '../session/session-views.js';
 import { profileOf, session, type SessionCommand } from '../session/session.js';
@@ -57,8 +57,9 @@ export class Forking {
     profileOf(origin);
 
     const snapshotCaller = callerOfStep(caller, 'snapshot');
+    const userId = await sponsorOf(this.store, caller);
     const [{ agents }, named] = await Promise.all([
-      this.services.agents.listAgents({}, onBehalfOf(caller)),
+      this.services.agents.listAgents({ userId }, onBehalfOf(caller)),
       this.namedSnapshot(caller, order),
     ]);
     const snapshotId = named?.id ?? snapshotCaller.requestId;

@@ -40,9 +40,9 @@ export function handoffTurnEnded(
   return ended(outgoing?.forkIds, error ?? cancelled);
 }
 
-/** The hidden turn waits for the fork's snapshot, and the box may go down meanwhile. */
+/** The hidden turn waits for the fork's snapshot, or for a box to wake, which may go down meanwhile. */
 export const checkHandoff: SessionCommand = (state) =>
-  state.turn || (state.box === 'up' && !isReplacing(state))
+  state.turn || (['wanted', 'starting', 'up'].includes(state.box) && !isReplacing(state))
     ? []
     : ended(state.outgoing?.forkIds, state.error ?? STOPPED);
 
@@ -98,7 +98,7 @@ function refuseUnlessIdle(state: SessionState): void {
     const message = `A handoff needs the origin idle. Wait for the end of its turn, cancel that, ${other}`;
     throw new Refusal('conflict', 'origin_busy', message);
   }
-  if (state.box !== 'up' || isReplacing(state)) {
+  if ((state.box !== 'up' && !state.asleep) || isReplacing(state)) {
     const message = `A handoff needs the origin's box running. Resume it and wait until it is idle, ${other}`;
     throw new Refusal('conflict', 'origin_not_running', message);
   }

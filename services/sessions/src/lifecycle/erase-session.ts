@@ -2,6 +2,7 @@ import type { Transaction } from '@sessionboxer/event-store';
 import { releaseFork } from '../forks/forks.js';
 import { eraseDraft } from '../handoff/draft.js';
 import { withdrawFromHandoff } from '../handoff/handoff.js';
+import { endRun } from '../metering/meter.js';
 import { SESSION_OFFER } from '../offers/offer-store.js';
 import { deliverHandoffs, runOnSession } from '../session/run-on-session.js';
 import { session } from '../session/session.js';
@@ -16,6 +17,7 @@ export async function eraseSession(tx: Transaction, sessionId: string): Promise<
   const { events } = await tx.execute(session, sessionId, deleteSession);
   await stream.eraseHistory();
   await deliverHandoffs(tx, sessionId, events);
+  await endRun(tx, sessionId);
   await eraseDraft(tx, sessionId);
   await tx.stream(SESSION_OFFER, sessionId).eraseAfter(0);
 

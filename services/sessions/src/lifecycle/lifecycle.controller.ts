@@ -22,7 +22,7 @@ import type { SessionsConfig } from '../config.js';
 import { offerOf, SESSION_OFFER } from '../offers/offer-store.js';
 import { checkAgainstOffer } from '../offers/offers.js';
 import { asChildOf } from '../peers/children.js';
-import { actingSession, haltTree } from '../peers/tree.js';
+import { actingSession, haltTree, sponsorOf } from '../peers/tree.js';
 import { checkedText } from '../queue/queue.js';
 import { requireRoom } from '../quotas/quota-use.js';
 import { stopIfOverfull, terms } from '../quotas/quotas.js';
@@ -85,9 +85,10 @@ export class LifecycleController implements ServiceImpl<typeof SessionService> {
 
   async checkSession(request: CreateSessionRequest, context: HandlerContext): Promise<Profile> {
     const caller = callerOf(context);
+    const userId = await sponsorOf(this.store, caller);
     const [settings, { agents }] = await Promise.all([
       this.services.settings.getSettings({}, onBehalfOf(caller)),
-      this.services.agents.listAgents({}, onBehalfOf(caller)),
+      this.services.agents.listAgents({ userId }, onBehalfOf(caller)),
     ]);
     const { SESSIONBOXER_BOX_IMAGE, SESSIONBOXER_ALLOWED_IMAGES } = this.config;
     const images = [SESSIONBOXER_BOX_IMAGE, ...SESSIONBOXER_ALLOWED_IMAGES] as const;

@@ -20,7 +20,9 @@ import {
   SessionHaltedSchema,
   SessionReadySchema,
   SessionResumedSchema,
+  type SessionStopped,
   SessionStoppedSchema,
+  SleepEndedSchema,
   StopConfirmedSchema,
   StopDeferredSchema,
 } from '@sessionboxer/contracts';
@@ -56,6 +58,7 @@ export function changeSession(change: ChangeSessionRequest): SessionCommand {
       options: change.options?.values ?? before.options,
       autoSnapshot: change.autoSnapshot ?? before.autoSnapshot,
       agentTools: change.agentTools ?? before.agentTools,
+      budgetUsd: change.budgetUsd ?? before.budgetUsd,
       agentCreate: change.agentCreate ?? before.agentCreate,
     };
     return equals(ProfileSchema, before, profile)
@@ -70,12 +73,19 @@ export const requestBox: SessionCommand = (state) => {
   return isDue ? [create(BoxRequestedSchema, { run: run + 1, source })] : [];
 };
 
-export function stopBy(actor: Actor | undefined): SessionCommand {
+export function stopBy(
+  actor: Actor | undefined,
+  cause: Partial<Pick<SessionStopped, 'reason' | 'overfull'>> = {},
+): SessionCommand {
   return asked((state) => {
     if (isReplacing(state))
       return [...pauseQueue(state), create(StopDeferredSchema, { wanted: true })];
+    if (state.asleep) return [...pauseQueue(state), create(SleepEndedSchema)];
     if (['stopping', 'stopped', 'abandoned'].includes(state.box)) return [];
-    const stopped = create(SessionStoppedSchema, { agent: agentIdOf(actor) ? actor : undefined });
+    const stopped = create(SessionStoppedSchema, {
+      ...cause,
+      agent: agentIdOf(actor) ? actor : undefined,
+    });
     const events = [...requestCancel(state), ...pauseQueue(state), stopped];
     const neverHadBox = state.run === 0;
     return neverHadBox ? [...events, create(StopConfirmedSchema)] : events;
@@ -84,10 +94,9 @@ export function stopBy(actor: Actor | undefined): SessionCommand {
 
 export const stopSession: SessionCommand = stopBy(undefined);
 
-export const haltSession: SessionCommand = (state) => [
-  ...stopSession(state),
-  create(SessionHaltedSchema),
-];
+export function haltSession(reason?: string): SessionCommand {
+  return (state) => [...stopBy(undefined, { reason })(state), create(SessionHaltedSchema)];
+}
 
 /** For a session that was made for one turn. That turn's snapshot is taken first. */
 export const stopIfDone: SessionCommand = (state) => {

@@ -48,6 +48,8 @@ export function newProfile(
     autoSnapshot: request.autoSnapshot ?? settings.autoSnapshot,
     agentTools: request.agentTools ?? settings.agentTools,
     agentCreate: request.agentCreate ?? settings.agentCreate,
+    idleSeconds: settings.idleSeconds,
+    budgetUsd: request.budgetUsd,
     instructions: settings.instructions,
     gitIdentity: request.gitIdentity ?? settings.gitIdentity,
     createdBy: actor,

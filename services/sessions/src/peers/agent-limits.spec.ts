@@ -91,7 +91,7 @@ describe('messages from agents', () => {
   });
 
   it('wake no session of a tree that a person has stopped', () => {
-    const halted = idle().after(run(haltSession));
+    const halted = idle().after(run(haltSession()));
 
     expect(() => halted.when(wakeBy(PEERS_SCHEDULE))).toThrow(refusal('session_halted'));
     expect(typesOf(halted.when(wakeBy({ kind: ActorKind.SCHEDULE })))).toEqual(['SessionResumed']);
@@ -183,7 +183,7 @@ describe('a child', () => {
   const caller = { actor: PEER, hop: 2 };
 
   it("is no wider than its parent, nor than the tenant's defaults", () => {
-    const expected = { ...narrow, ancestors: ['root', 'peer'], firstHop: 2 };
+    const expected = { ...narrow, ancestors: ['root', 'peer'], firstHop: 2, budgetUsd: 0 };
 
     expect(asChildOf(narrow, wide, caller)).toEqual(expected);
     expect(asChildOf(wide, narrow, caller)).toEqual(expected);

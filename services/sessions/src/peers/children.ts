@@ -2,11 +2,14 @@ import { AgentCreate, type Caller, narrower, present, type Profile } from '@sess
 
 /** A new session's profile, no wider than that of the session whose agent makes it, if one does. */
 export function asChildOf(parent: Profile | undefined, profile: Profile, caller: Caller): Profile {
-  const own = { ...profile, firstHop: caller.hop, ancestors: [] };
+  const own = { ...profile, firstHop: caller.hop, ancestors: [], sponsorId: caller.actor?.userId };
   if (!parent) return own;
   return {
     ...own,
     ancestors: [...parent.ancestors, present(caller.actor?.sessionId, 'parent')],
+    sponsorId: parent.sponsorId,
+    // Its ancestors' budgets hold for it.
+    budgetUsd: 0,
     agentTools: narrower(parent.agentTools, profile.agentTools),
     agentCreate: parent.agentCreate === AgentCreate.ALLOW ? profile.agentCreate : AgentCreate.ASK,
   };

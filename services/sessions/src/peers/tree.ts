@@ -1,5 +1,5 @@
-import { type Profile, Refusal } from '@sessionboxer/contracts';
-import type { Transaction } from '@sessionboxer/event-store';
+import { type Caller, type Profile, Refusal } from '@sessionboxer/contracts';
+import { type EventStore, type Transaction } from '@sessionboxer/event-store';
 import { ArrayContains } from 'typeorm';
 import { haltSession } from '../lifecycle/lifecycle.js';
 import { runOnSession } from '../session/run-on-session.js';
@@ -21,8 +21,8 @@ export async function actingSession(tx: Transaction): Promise<Profile | undefine
   throw new Refusal('conflict', 'session_halted', message);
 }
 
-export async function haltTree(tx: Transaction, rootId: string): Promise<void> {
-  await runOnSession(tx, rootId, haltSession);
+export async function haltTree(tx: Transaction, rootId: string, reason?: string): Promise<void> {
+  await runOnSession(tx, rootId, haltSession(reason));
   const where = { tenantId: tx.tenantId, ancestors: ArrayContains([rootId]) };
   const halted = new Set<string>();
   // Until it is locked, each of them may still add a child.
@@ -30,9 +30,16 @@ export async function haltTree(tx: Transaction, rootId: string): Promise<void> {
     const rows = await tx.manager.find(sessionRows, { select: { id: true }, where });
     const fresh = rows.filter(({ id }) => !halted.has(id));
     for (const { id } of fresh) {
-      await runOnSession(tx, id, told(haltSession));
+      await runOnSession(tx, id, told(haltSession(reason)));
       halted.add(id);
     }
     isComplete = fresh.length === 0;
   }
+}
+
+/** The member whose own credentials a session would use that the caller makes. */
+export async function sponsorOf(store: EventStore, caller: Caller): Promise<string | undefined> {
+  const { sessionId, userId } = caller.actor ?? {};
+  if (sessionId === undefined) return userId;
+  return (await store.transact(caller, (tx) => tx.load(session, sessionId))).profile?.sponsorId;
 }

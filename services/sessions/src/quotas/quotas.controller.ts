@@ -17,6 +17,7 @@ import { callerOf, CONFIG, RpcServer } from '@sessionboxer/service-kit';
 import type { SessionsConfig } from '../config.js';
 import { eraseSession } from '../lifecycle/erase-session.js';
 import { stopSession } from '../lifecycle/lifecycle.js';
+import { eraseUsage } from '../metering/meter.js';
 import { runOnSession } from '../session/run-on-session.js';
 import { told } from '../session/session.js';
 import { sessionRows } from '../session/sessions.projection.js';
@@ -58,6 +59,7 @@ export class QuotasController implements ServiceImpl<typeof QuotaService> {
     // Each commits by itself: together they could hold more locks than PostgreSQL has.
     for (const id of await sessionIds(tx))
       await this.store.transact(tx.caller, (own) => eraseSession(own, id)).catch(unlessNotFound);
+    await eraseUsage(tx);
     await tx.eraseTenant([tx.stream(terms.kind, tx.tenantId)]);
   }
 

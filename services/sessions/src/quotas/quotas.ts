@@ -9,7 +9,7 @@ import {
   TermsSchema,
 } from '@sessionboxer/contracts';
 import type { Aggregate, Decide } from '@sessionboxer/event-store';
-import { stopSession } from '../lifecycle/lifecycle.js';
+import { stopBy } from '../lifecycle/lifecycle.js';
 import { isReplacing } from '../replacement/replacement-state.js';
 import type { SessionCommand } from '../session/session.js';
 
@@ -61,9 +61,7 @@ export function stopIfOverfull({ quotas }: Terms): SessionCommand {
     const isOverfull = bytes > Math.max(limit, overfullBytes + limit / 100);
     if (!isOverfull || state.box !== 'up' || isReplacing(state)) return [];
     const reason = `The box was stopped: it has written ${inMb(bytes)}, and may write ${inMb(limit)}. Resume the session and delete files.`;
-    return stopSession(state).map((event) =>
-      event.$typeName === 'sessions.v1.SessionStopped' ? { ...event, reason } : event,
-    );
+    return stopBy(undefined, { reason, overfull: true })(state);
   };
 }
 

@@ -4,6 +4,8 @@ import { NOT_PLAYED, noteUses } from '../attachments/attachment-store.js';
 import { eraseDraft, readDraft } from '../handoff/draft.js';
 import { checkHandoff, missHandoff, receiveHandoff } from '../handoff/handoff.js';
 import { requestBox, stopIfDone } from '../lifecycle/lifecycle.js';
+import { wakeIfNeeded } from '../lifecycle/sleep.js';
+import { meter } from '../metering/meter.js';
 import { pauseRunaway } from '../peers/agent-limits.js';
 import { claimRoom } from '../quotas/quota-use.js';
 import { advanceReplacement } from '../replacement/replacement.js';
@@ -21,6 +23,7 @@ export function withConsequences(entries: number, ...commands: SessionCommand[])
   return inSequence(
     session,
     ...commands,
+    wakeIfNeeded,
     advanceReplacement(entries),
     checkHandoff,
     stopIfDone,
@@ -45,6 +48,7 @@ export async function runOnSession(
   const staysUp = events.some((it) => it.$typeName === 'sessions.v1.StopDeferred' && !it.wanted);
   if (staysUp || (hasBox(state) && !hasBox(before)))
     await claimRoom(tx, before.profile === undefined);
+  await meter(tx, sessionId, { before, events, state });
   for (const event of events) {
     if (event.$typeName === 'sessions.v1.MessageQueued' && event.prompt)
       await noteUses(tx, sessionId, event.prompt, NOT_PLAYED);

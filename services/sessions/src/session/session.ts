@@ -35,6 +35,7 @@ const EVENTS = [
   contracts.SessionReadySchema,
   contracts.SessionStoppedSchema,
   contracts.SessionHaltedSchema,
+  contracts.SleepEndedSchema,
   contracts.StopConfirmedSchema,
   contracts.SessionResumedSchema,
   contracts.SessionFailedSchema,
@@ -87,6 +88,8 @@ export interface SessionState {
   readonly source?: BoxSource;
   readonly run: number;
   readonly hasFiles: boolean;
+  /** It was stopped for idleness alone. */
+  readonly asleep: boolean;
   readonly queue: readonly Queued[];
   readonly paused: boolean;
   /** Set while the pause is only for a usage limit. */
@@ -137,6 +140,7 @@ const initial: SessionState = {
   box: 'stopped',
   run: 0,
   hasFiles: false,
+  asleep: false,
   queue: [],
   paused: false,
   sway: NO_SWAY,
@@ -184,12 +188,18 @@ function changeBy(event: SessionEvent, state: SessionState): Partial<SessionStat
     case 'sessions.v1.SessionReady':
       return { box: 'up', hasFiles: true };
     case 'sessions.v1.SessionStopped':
-      if (event.reason === undefined) return { box: 'stopping', error: undefined };
-      return { box: 'stopping', error: event.reason, overfullBytes: state.boxBytes };
+      return {
+        box: 'stopping',
+        error: event.reason,
+        asleep: event.idle,
+        ...(event.overfull && { overfullBytes: state.boxBytes }),
+      };
+    case 'sessions.v1.SleepEnded':
+      return { asleep: false };
     case 'sessions.v1.StopConfirmed':
       return { box: 'stopped' };
     case 'sessions.v1.SessionResumed':
-      return { box: 'wanted', error: undefined };
+      return { box: 'wanted', error: undefined, asleep: false };
     case 'sessions.v1.SessionFailed':
       return { box: 'failed', error: event.reason };
     case 'sessions.v1.SessionDeleted':
@@ -292,7 +302,10 @@ function changeBy(event: SessionEvent, state: SessionState): Partial<SessionStat
       return changeByHandoff(event, state);
 
     default:
-      return changeByReplacement(event, state);
+      return {
+        ...changeByReplacement(event, state),
+        ...(event.$typeName === 'sessions.v1.ReplacementBegun' && { asleep: false }),
+      };
   }
 }
 

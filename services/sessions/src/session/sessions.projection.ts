@@ -6,12 +6,24 @@ import {
   SessionSchema,
   SessionStatus,
 } from '@sessionboxer/contracts';
-import { messageColumn, type Projection, TENANT_COLUMN } from '@sessionboxer/event-store';
+import {
+  messageColumn,
+  type Projection,
+  type Recorded,
+  TENANT_COLUMN,
+} from '@sessionboxer/event-store';
 import { EntitySchema } from 'typeorm';
 import { awaitsSource } from '../forks/forks.js';
+import { isActivity, maySleep } from '../lifecycle/sleep.js';
 import { isReplacing, isReplacementSettled } from '../replacement/replacement-state.js';
 import { nextDeadline } from './deadlines.js';
-import { session, type SessionEventSchema, type SessionState } from './session.js';
+import {
+  profileOf,
+  session,
+  type SessionEvent,
+  type SessionEventSchema,
+  type SessionState,
+} from './session.js';
 
 export interface SessionRow {
   tenantId: string;
@@ -69,7 +81,7 @@ export const sessionsProjection: Projection<SessionState, SessionEventSchema> = 
       boxSettled:
         !['wanted', 'starting', 'stopping'].includes(state.box) && isReplacementSettled(state),
       inHiddenTurn: state.turn?.hidden ?? false,
-      dueAt: nextDeadline(state) ?? null,
+      ...dueAfter(events, state),
       view,
     };
     const created = events.find(({ event }) => event.$typeName === 'sessions.v1.SessionCreated');
@@ -78,6 +90,16 @@ export const sessionsProjection: Projection<SessionState, SessionEventSchema> = 
     else await manager.update(sessionRows, { tenantId, id }, columns);
   },
 };
+
+/** An idle box keeps the deadline that its last activity gave it. */
+function dueAfter(
+  events: readonly Recorded<SessionEvent>[],
+  state: SessionState,
+): Partial<Pick<SessionRow, 'dueAt'>> {
+  if (!maySleep(state)) return { dueAt: nextDeadline(state) ?? null };
+  const last = events.findLast(({ event }) => isActivity(event));
+  return last ? { dueAt: new Date(last.at.getTime() + profileOf(state).idleSeconds * 1_000) } : {};
+}
 
 function viewOf(id: string, state: SessionState): Session {
   return create(SessionSchema, {
@@ -88,6 +110,7 @@ function viewOf(id: string, state: SessionState): Session {
     queueLength: state.queue.length,
     hop: state.sway.hop,
     halted: state.sway.halted,
+    asleep: state.asleep,
     boxBytes: state.boxBytes,
     snapshotBytes: state.snapshots.bytes,
     snapshotCount: state.snapshots.count,

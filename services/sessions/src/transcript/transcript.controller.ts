@@ -19,6 +19,7 @@ import {
 import { EventStore, Inbox, type Transaction } from '@sessionboxer/event-store';
 import { callerOf, RpcServer } from '@sessionboxer/service-kit';
 import { addToDraft } from '../handoff/draft.js';
+import { enforceBudgets } from '../metering/budgets.js';
 import { runOnSession } from '../session/run-on-session.js';
 import { sessionRow } from '../session/session-views.js';
 import { session } from '../session/session.js';
@@ -43,6 +44,7 @@ export class TranscriptController implements ServiceImpl<typeof TranscriptServic
     inbox.on(AgentOutputSchema, async (tx, id, { outputs, usage, report }) => {
       await addOutputs(tx, id, outputs);
       if (usage) await runOnSession(tx, id, usageReported(usage));
+      if (usage?.addedCostUsd) await enforceBudgets(tx, id);
       if (report) await takeReport(tx, id, report);
     });
     inbox.on(ActionMarkedSchema, async (tx, id, { marker, approval }) => {

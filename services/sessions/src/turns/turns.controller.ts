@@ -16,6 +16,7 @@ import { EventStore, Inbox } from '@sessionboxer/event-store';
 import { callerOf, RpcServer } from '@sessionboxer/service-kit';
 import { storeAttachments } from '../attachments/attachment-store.js';
 import { attachmentsOf } from '../attachments/attachments.js';
+import { refuseUnannouncedWaking } from '../lifecycle/sleep.js';
 import { checkAgentMessage, dropHeldRun, wakeBy } from '../peers/agent-limits.js';
 import { actingSession } from '../peers/tree.js';
 import { runOnSession } from '../session/run-on-session.js';
@@ -54,7 +55,7 @@ export class TurnsController implements ServiceImpl<typeof TurnService> {
           sessionId,
           dropHeldRun(prompt),
           checkAgentMessage(prompt, sessionId),
-          ...(wake ? [wakeBy(caller.actor)] : []),
+          wake ? wakeBy(caller.actor) : refuseUnannouncedWaking(caller.actor),
           sendMessage(prompt, when),
         );
         await storeAttachments(tx, attachments, uploads);

@@ -51,7 +51,7 @@ export function openingBy(caller: Caller, text: string): Prompt {
 export function sendMessage(prompt: Prompt, when: When): SessionCommand {
   return asked((state) => {
     if (when === When.QUEUE) return enqueue(prompt, { skipsPause: false, first: false })(state);
-    if (!isReplacing(state)) refuseUnlessAlive(state);
+    if (!isReplacing(state) && !state.asleep) refuseUnlessAlive(state);
     if (when === When.INTERRUPT) {
       return [
         ...requestCancel(state),

@@ -8,6 +8,7 @@ import {
   type Agents,
   AgentService,
   AgentsSchema,
+  type ListAgentsRequest,
   type Named,
   present,
   type RegisterAgentRequest,
@@ -28,11 +29,11 @@ export class AgentsController implements ServiceImpl<typeof AgentService> {
     rpc.serve(AgentService, this);
   }
 
-  async listAgents(_request: unknown, context: HandlerContext): Promise<Agents> {
+  async listAgents({ userId }: ListAgentsRequest, context: HandlerContext): Promise<Agents> {
     const state = await this.store.transact(callerOf(context), (tx) =>
       tx.load(tenant, tx.tenantId),
     );
-    return create(AgentsSchema, { agents: agentsOf(state) });
+    return create(AgentsSchema, { agents: agentsOf(state, userId) });
   }
 
   async registerAgent(request: RegisterAgentRequest, context: HandlerContext): Promise<Agent> {

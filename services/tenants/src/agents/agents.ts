@@ -8,18 +8,21 @@ import {
   AgentSchema,
   Refusal,
 } from '@sessionboxer/contracts';
+import { slotOf } from '../credentials/credentials.js';
 import type { Tenant, TenantCommand } from '../tenant.js';
 
 const MAX_REGISTERED = 100;
 
-export function agentsOf({ credentials, agents }: Tenant): Agent[] {
+export function agentsOf({ credentials, agents }: Tenant, userId?: string): Agent[] {
   const builtIn = BUILT_IN_AGENTS.map((agent) =>
     create(AgentSchema, {
       name: agent.name,
       title: agent.title,
       builtIn: true,
       needsCredential: needsCredential(agent),
-      hasCredential: credentials.includes(agent.name),
+      hasCredential: [agent.name, slotOf({ name: agent.name, userId })].some((slot) =>
+        credentials.includes(slot),
+      ),
     }),
   );
   return [...builtIn, ...agents.toSorted().map(registeredAgent)];

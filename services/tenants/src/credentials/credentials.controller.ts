@@ -2,9 +2,9 @@ import type { HandlerContext, ServiceImpl } from '@connectrpc/connect';
 import { Controller } from '@nestjs/common';
 import {
   type Credential,
+  type CredentialRef,
   CredentialSchema,
   CredentialService,
-  type Named,
 } from '@sessionboxer/contracts';
 import { EventStore } from '@sessionboxer/event-store';
 import { callerOf, RpcServer } from '@sessionboxer/service-kit';
@@ -15,6 +15,7 @@ import {
   noSuchCredential,
   removeCredential,
   setCredential,
+  slotOf,
 } from './credentials.js';
 
 @Controller()
@@ -30,23 +31,29 @@ export class CredentialsController implements ServiceImpl<typeof CredentialServi
   async setCredential(request: Credential, context: HandlerContext): Promise<object> {
     const credential = checkedCredential(request);
     await this.store.transact(callerOf(context), async (tx) => {
-      await tx.execute(tenant, tx.tenantId, setCredential(credential.name));
-      await this.vault.put(tx, CredentialSchema, credential.name, credential);
+      await tx.execute(tenant, tx.tenantId, setCredential(slotOf(credential)));
+      await this.vault.put(tx, CredentialSchema, slotOf(credential), credential);
     });
     return {};
   }
 
-  async removeCredential({ name }: Named, context: HandlerContext): Promise<object> {
+  async removeCredential(ref: CredentialRef, context: HandlerContext): Promise<object> {
     await this.store.transact(callerOf(context), async (tx) => {
-      await tx.execute(tenant, tx.tenantId, removeCredential(name));
-      await this.vault.remove(tx, CredentialSchema, name);
+      await tx.execute(tenant, tx.tenantId, removeCredential(slotOf(ref)));
+      await this.vault.remove(tx, CredentialSchema, slotOf(ref));
     });
     return {};
   }
 
-  async openCredential({ name }: Named, context: HandlerContext): Promise<Credential> {
-    const credential = await this.store.transact(callerOf(context), (tx) =>
-      this.vault.get(tx, CredentialSchema, name),
+  async openCredential(
+    { name, userId }: CredentialRef,
+    context: HandlerContext,
+  ): Promise<Credential> {
+    const credential = await this.store.transact(
+      callerOf(context),
+      async (tx) =>
+        (userId && (await this.vault.get(tx, CredentialSchema, slotOf({ name, userId })))) ||
+        this.vault.get(tx, CredentialSchema, name),
     );
     if (!credential) throw noSuchCredential(name);
     return credential;

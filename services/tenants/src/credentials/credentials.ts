@@ -2,6 +2,7 @@ import { create } from '@bufbuild/protobuf';
 import { BUILT_IN_AGENTS, builtInAgent, needsCredential } from '@sessionboxer/agents';
 import {
   type Credential,
+  type CredentialRef,
   CredentialRemovedSchema,
   CredentialSetSchema,
   GITHUB_CREDENTIAL,
@@ -53,6 +54,11 @@ function checkedBaseUrl(text: string): string {
   return `${url.origin}${url.pathname.replace(/\/+$/, '')}`;
 }
 
+/** What a credential is stored and recorded under. */
+export function slotOf({ name, userId }: Pick<CredentialRef, 'name' | 'userId'>): string {
+  return userId === undefined ? name : `${userId}/${name}`;
+}
+
 export function setCredential(name: string): TenantCommand {
   return () => [create(CredentialSetSchema, { name })];
 }
@@ -64,7 +70,9 @@ export function removeCredential(name: string): TenantCommand {
   };
 }
 
-export function noSuchCredential(name: string): Refusal {
-  const message = `No credential is set for "${name}". Set one with PUT /v1/credentials/${name}.`;
+export function noSuchCredential(slot: string): Refusal {
+  const name = slot.slice(slot.indexOf('/') + 1);
+  const route = `/v1/${name === slot ? '' : 'me/'}credentials/${name}`;
+  const message = `No credential is set for "${name}". Set one with PUT ${route}.`;
   return new Refusal('not_found', 'credential_not_found', message);
 }

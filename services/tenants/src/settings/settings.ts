@@ -41,6 +41,7 @@ export function changeSettings(change: SettingsChange): TenantCommand {
       agentSessionCap: change.agentSessionCap ?? before.agentSessionCap,
       agentFork: change.agentFork ?? before.agentFork,
       agentSessionsPerHour: change.agentSessionsPerHour ?? before.agentSessionsPerHour,
+      idleSeconds: change.idleSeconds ?? before.idleSeconds,
       instructions: change.instructions ?? before.instructions,
       allowedHosts: change.allowedHosts
         ? { patterns: checkedHostPatterns(change.allowedHosts.patterns) }

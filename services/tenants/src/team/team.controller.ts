@@ -5,6 +5,7 @@ import { Controller } from '@nestjs/common';
 import {
   type Caller,
   type ChangeRoleRequest,
+  CredentialSchema,
   type Invitations,
   InvitationsSchema,
   type InviteRequest,
@@ -28,6 +29,9 @@ import {
 import { EventStore } from '@sessionboxer/event-store';
 import { callerOf, RpcServer } from '@sessionboxer/service-kit';
 import { In } from 'typeorm';
+import { removeCredential, slotOf } from '../credentials/credentials.js';
+import { tenant } from '../tenant.js';
+import { Vault } from '../vault.js';
 import { asOwner } from './admission.js';
 import { lastUses } from './key-uses.js';
 import { issueKey, keysManagedBy, revokeKey } from './keys.js';
@@ -41,6 +45,7 @@ export class TeamController implements ServiceImpl<typeof TeamService> {
   constructor(
     rpc: RpcServer,
     private readonly store: EventStore,
+    private readonly vault: Vault,
   ) {
     rpc.serve(TeamService, this);
   }
@@ -70,7 +75,16 @@ export class TeamController implements ServiceImpl<typeof TeamService> {
   }
 
   async removeMember({ id }: TeamRef, context: HandlerContext): Promise<object> {
-    await this.runAsOwner(context, removeMember(id));
+    await this.store.transact(callerOf(context), async (tx) => {
+      await tx.execute(team, tx.tenantId, asOwner(tx.caller.keyId, Date.now(), removeMember(id)));
+      const { credentials } = await tx.load(tenant, tx.tenantId);
+      for (const slot of credentials.filter((it) =>
+        it.startsWith(slotOf({ name: '', userId: id })),
+      )) {
+        await tx.execute(tenant, tx.tenantId, removeCredential(slot));
+        await this.vault.remove(tx, CredentialSchema, slot);
+      }
+    });
     return {};
   }
 
