@@ -8,6 +8,7 @@ import { everythingOf } from '../client/everything.js';
 import { refusalOf, rootFieldsOf } from '../client/graphql.js';
 import { type Route, routesOf } from '../client/routes.js';
 import { invite, newMember, sdkOf } from '../client/team.js';
+import { madeUpSecret } from '../harness/made-up-secrets.js';
 import { callBetweenTurns } from '../harness/mcp-shim.js';
 import { connectClaude, registerOddAgent } from './agents.js';
 import { anotherTenant, model, receiver, stack, tenant } from './fixtures.js';
@@ -136,7 +137,7 @@ function attempts(sessionId: string): Record<string, Attempt> {
     'PUT /v1/mcp-servers/{name}': { body: { command: 'false' }, status: 200 },
     'DELETE /v1/me/credentials/{name}': NOT_FOUND,
     'PUT /v1/me/credentials/{name}': {
-      body: { token: 'made-up', baseUrl: model.url },
+      body: { token: madeUpSecret(), baseUrl: model.url },
       status: 204,
     },
     'GET /v1/usage': { query: `?sessionId=${sessionId}`, status: 200, answer: { items: [] } },

@@ -9,6 +9,7 @@ export const AUDITED = [
   audit(contracts.SessionStoppedSchema, 'session.stopped', ({ reason, idle }) => ({
     why: idle ? 'It was idle.' : reason,
   })),
+  audit(contracts.SleepEndedSchema, 'session.stopped', ({ reason }) => ({ why: reason })),
   audit(contracts.SessionResumedSchema, 'session.resumed'),
   audit(contracts.SessionDeletedSchema, 'session.deleted'),
   audit(contracts.ReplacementBegunSchema, 'session.box_replaced', ({ kind }) => ({

@@ -1,7 +1,12 @@
 import { describe, expect, it } from '@jest/globals';
 import { given, typesOf } from '@sessionboxer/testing';
 import { agentsOf, registerAgent, removeAgent } from './agents/agents.js';
-import { checkedCredential, removeCredential, setCredential } from './credentials/credentials.js';
+import {
+  checkedCredential,
+  checkOwn,
+  removeCredential,
+  setCredential,
+} from './credentials/credentials.js';
 import { changeSettings, createTenant } from './settings/settings.js';
 import { tenant } from './tenant.js';
 
@@ -50,6 +55,18 @@ describe('a credential', () => {
     ['baseUrl', 'https://models.example.com?path='],
   ])('is refused for the %s %j', (field, value) => {
     expect(() => check({ [field]: value })).toThrow(expect.objectContaining({ field }));
+  });
+
+  it("of a member's is no common word, and leads to no host that the tenant has not allowed", () => {
+    const closed = created.after(
+      changeSettings({ allowedHosts: { patterns: ['models.example.com'] } }),
+    );
+    const own = (fields) => () =>
+      closed.when(checkOwn({ userId: 'member', token: 'made-up-0123456789abcdef', ...fields }));
+
+    expect(own({ baseUrl: 'https://models.example.com' })).not.toThrow();
+    expect(own({ baseUrl: 'https://example.net' })).toThrow('allowedHosts');
+    expect(own({ token: 'function' })).toThrow('whole token');
   });
 
   it('shows on its agent until it is removed', () => {

@@ -73,6 +73,13 @@ describe("a member's own credential", () => {
         expect.objectContaining({ kind: 'turn_end' }),
       ),
     );
+    const action = { type: 'prompt', sessionId: parent.id, text: 'Go on.' };
+    await tenant.api.call('POST', '/v1/schedules', { name: 'Again', cron: '0 0 29 2 *', action });
+    const [schedule] = await tenant.schedules();
+    expect(await tenant.runNow(schedule?.id ?? '')).toMatchObject({
+      status: 'failed',
+      reason: expect.stringContaining('is spent'),
+    });
     await child.delete();
     const { api } = sdkOf(tenant.api);
     const report = async (by: 'tenant' | 'session_day'): Promise<object[]> =>

@@ -11,7 +11,7 @@ import { stack, tenant } from '../fixtures.js';
 
 const ROLES = ['viewer', 'member', 'owner'] as const;
 const OPEN = /^\S+ \/(healthz|readyz|v1\/join)$|\/v1\/admin\//;
-const FOR_VIEWERS = /^GET |\/v1\/(keys|sign-in-links|sign-out)/;
+const FOR_VIEWERS = /^GET |\/v1\/(me\/|keys|sign-in-links|sign-out)/;
 const FOR_OWNERS =
   /\/v1\/(invitations|webhooks|audit)|^(?!GET).* \/v1\/(settings|members|credentials|agents|variables|mcp-servers|retired-secrets)/;
 

@@ -11,9 +11,9 @@ const RULES: readonly (readonly [RegExp, Access, Access])[] = [
   [/^\/v1\/admin\//, 'operator', 'operator'],
   // Each of its fields is judged as its route.
   [/^\/graphql$/, 'keyholder', 'keyholder'],
-  [/^\/(mcp$|v1\/(keys|sign-in-links|sign-out)\b)/, 'viewer', 'viewer'],
+  [/^\/(mcp$|v1\/(me|keys|sign-in-links|sign-out)\b)/, 'viewer', 'viewer'],
   [/^\/v1\/(invitations|webhooks|audit)\b/, 'owner', 'owner'],
-  [/^\/v1\/(sessions|snapshots|approvals|schedules|me)\b/, 'viewer', 'member'],
+  [/^\/v1\/(sessions|snapshots|approvals|schedules)\b/, 'viewer', 'member'],
 ];
 
 /** Takes a route's pattern and never a request's URL, which has many spellings. */

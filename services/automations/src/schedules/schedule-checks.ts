@@ -21,8 +21,10 @@ export class ScheduleChecks {
   async checkTask(caller: Caller, { kind }: Task): Promise<void> {
     const { sessions } = this.services;
     if (kind.case !== 'message') {
+      // A run has no person behind it, and so no person's own credentials.
+      const actor = caller.actor && { ...caller.actor, userId: undefined };
       await sessions
-        .checkSession(present(kind.value, 'task'), onBehalfOf(caller))
+        .checkSession(present(kind.value, 'task'), onBehalfOf({ ...caller, actor }))
         .catch((error: unknown) =>
           Refusal.within('action', () => {
             throw error;

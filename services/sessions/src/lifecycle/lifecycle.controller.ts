@@ -19,6 +19,7 @@ import {
 import { EventStore, Inbox } from '@sessionboxer/event-store';
 import { callerOf, CONFIG, onBehalfOf, RpcServer, Services } from '@sessionboxer/service-kit';
 import type { SessionsConfig } from '../config.js';
+import { haltIfBudgeted } from '../metering/budgets.js';
 import { offerOf, SESSION_OFFER } from '../offers/offer-store.js';
 import { checkAgainstOffer } from '../offers/offers.js';
 import { asChildOf } from '../peers/children.js';
@@ -145,7 +146,10 @@ export class LifecycleController implements ServiceImpl<typeof SessionService> {
   }
 
   async deleteSession({ sessionId }: SessionRef, context: HandlerContext): Promise<object> {
-    await this.store.transact(callerOf(context), (tx) => eraseSession(tx, sessionId));
+    await this.store.transact(callerOf(context), async (tx) => {
+      await haltIfBudgeted(tx, sessionId);
+      await eraseSession(tx, sessionId);
+    });
     return {};
   }
 

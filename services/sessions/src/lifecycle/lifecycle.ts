@@ -80,7 +80,8 @@ export function stopBy(
   return asked((state) => {
     if (isReplacing(state))
       return [...pauseQueue(state), create(StopDeferredSchema, { wanted: true })];
-    if (state.asleep) return [...pauseQueue(state), create(SleepEndedSchema)];
+    if (state.asleep)
+      return [...pauseQueue(state), create(SleepEndedSchema, { reason: cause.reason })];
     if (['stopping', 'stopped', 'abandoned'].includes(state.box)) return [];
     const stopped = create(SessionStoppedSchema, {
       ...cause,

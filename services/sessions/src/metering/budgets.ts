@@ -1,4 +1,4 @@
-import { present } from '@sessionboxer/contracts';
+import { present, Refusal } from '@sessionboxer/contracts';
 import type { Transaction } from '@sessionboxer/event-store';
 import { In } from 'typeorm';
 import { z } from 'zod';
@@ -7,6 +7,27 @@ import { sessionRows } from '../session/sessions.projection.js';
 
 /** Call it when the session has cost more. It stops each tree that it has taken past a budget. */
 export async function enforceBudgets(tx: Transaction, sessionId: string): Promise<void> {
+  for await (const { id, reason } of spentBudgets(tx, sessionId)) await haltTree(tx, id, reason);
+}
+
+/** A person may resume it all the same, but a schedule would do so again and again. */
+export async function refuseIfSpent(tx: Transaction, sessionId: string): Promise<void> {
+  for await (const { reason } of spentBudgets(tx, sessionId))
+    throw new Refusal('conflict', 'budget_spent', reason);
+}
+
+/** Its descendants would go on without a budget. */
+export async function haltIfBudgeted(tx: Transaction, sessionId: string): Promise<void> {
+  const row = await tx.manager.findOneBy(sessionRows, { tenantId: tx.tenantId, id: sessionId });
+  const reason =
+    'The session whose budget held for this one was deleted. Resume it to go on without.';
+  if (row?.view.profile?.budgetUsd) await haltTree(tx, sessionId, reason);
+}
+
+async function* spentBudgets(
+  tx: Transaction,
+  sessionId: string,
+): AsyncGenerator<{ id: string; reason: string }> {
   const { manager, tenantId } = tx;
   const own = await manager.findOneBy(sessionRows, { tenantId, id: sessionId });
   if (!own) return;
@@ -15,7 +36,7 @@ export async function enforceBudgets(tx: Transaction, sessionId: string): Promis
     const budget = view.profile?.budgetUsd;
     if (!budget || (await spentBy(tx, id)) < budget) continue;
     const reason = `The budget of $${budget} for the session ${id} and its descendants is spent. Raise its budgetUsd, and resume.`;
-    await haltTree(tx, id, reason);
+    yield { id, reason };
   }
 }
 

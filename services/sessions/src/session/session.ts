@@ -195,7 +195,7 @@ function changeBy(event: SessionEvent, state: SessionState): Partial<SessionStat
         ...(event.overfull && { overfullBytes: state.boxBytes }),
       };
     case 'sessions.v1.SleepEnded':
-      return { asleep: false };
+      return { asleep: false, error: event.reason };
     case 'sessions.v1.StopConfirmed':
       return { box: 'stopped' };
     case 'sessions.v1.SessionResumed':

@@ -28,6 +28,8 @@ export function entriesFor(event: SessionEvent): Entry[] {
     case 'sessions.v1.SessionStopped':
       if (event.reason !== undefined) return [entry({ case: 'error', value: event.reason })];
       return byAgent('stopped by', event.agent);
+    case 'sessions.v1.SleepEnded':
+      return event.reason === undefined ? [] : [entry({ case: 'error', value: event.reason })];
     case 'sessions.v1.QueuePaused':
       return event.forPerson ? [entry({ case: 'marker', value: RUNAWAY_PAUSED })] : [];
     case 'sessions.v1.TurnRequested':

@@ -17,6 +17,7 @@ import { callerOf, RpcServer } from '@sessionboxer/service-kit';
 import { storeAttachments } from '../attachments/attachment-store.js';
 import { attachmentsOf } from '../attachments/attachments.js';
 import { refuseUnannouncedWaking } from '../lifecycle/sleep.js';
+import { refuseIfSpent } from '../metering/budgets.js';
 import { checkAgentMessage, dropHeldRun, wakeBy } from '../peers/agent-limits.js';
 import { actingSession } from '../peers/tree.js';
 import { runOnSession } from '../session/run-on-session.js';
@@ -49,7 +50,10 @@ export class TurnsController implements ServiceImpl<typeof TurnService> {
     return this.store.once(
       caller,
       async (tx) => {
-        if (wake) await actingSession(tx);
+        if (wake) {
+          await actingSession(tx);
+          await refuseIfSpent(tx, sessionId);
+        }
         await runOnSession(
           tx,
           sessionId,

@@ -6,12 +6,13 @@ import {
   CredentialSchema,
   CredentialService,
 } from '@sessionboxer/contracts';
-import { EventStore } from '@sessionboxer/event-store';
+import { EventStore, inSequence } from '@sessionboxer/event-store';
 import { callerOf, RpcServer } from '@sessionboxer/service-kit';
 import { tenant } from '../tenant.js';
 import { Vault } from '../vault.js';
 import {
   checkedCredential,
+  checkOwn,
   noSuchCredential,
   removeCredential,
   setCredential,
@@ -31,7 +32,11 @@ export class CredentialsController implements ServiceImpl<typeof CredentialServi
   async setCredential(request: Credential, context: HandlerContext): Promise<object> {
     const credential = checkedCredential(request);
     await this.store.transact(callerOf(context), async (tx) => {
-      await tx.execute(tenant, tx.tenantId, setCredential(slotOf(credential)));
+      await tx.execute(
+        tenant,
+        tx.tenantId,
+        inSequence(tenant, checkOwn(credential), setCredential(slotOf(credential))),
+      );
       await this.vault.put(tx, CredentialSchema, slotOf(credential), credential);
     });
     return {};

@@ -1,17 +1,22 @@
 import { create } from '@bufbuild/protobuf';
 import { BUILT_IN_AGENTS, builtInAgent, needsCredential } from '@sessionboxer/agents';
 import {
+  allowedHostsOf,
+  allowsHost,
   type Credential,
   type CredentialRef,
   CredentialRemovedSchema,
   CredentialSetSchema,
   GITHUB_CREDENTIAL,
+  present,
   Refusal,
 } from '@sessionboxer/contracts';
+import { targetOf } from '@sessionboxer/service-kit';
 import type { TenantCommand } from '../tenant.js';
 
 const NAMES = BUILT_IN_AGENTS.filter(needsCredential).map((agent) => agent.name);
 const ALL_NAMES = [...NAMES, GITHUB_CREDENTIAL];
+const MIN_OWN_TOKEN_LENGTH = 20;
 
 /** The credential as it is stored. A token is often pasted with a line end. */
 export function checkedCredential(credential: Credential): Credential {
@@ -57,6 +62,19 @@ function checkedBaseUrl(text: string): string {
 /** What a credential is stored and recorded under. */
 export function slotOf({ name, userId }: Pick<CredentialRef, 'name' | 'userId'>): string {
   return userId === undefined ? name : `${userId}/${name}`;
+}
+
+/** A member's must not do what only an owner may: name a new host, or have a common word masked. */
+export function checkOwn({ userId, token, baseUrl }: Credential): TenantCommand {
+  return ({ settings }) => {
+    if (userId === undefined) return [];
+    if (token.length < MIN_OWN_TOKEN_LENGTH || !/\d/.test(token))
+      throw Refusal.invalidField('token', 'give the whole token, as its provider has issued it.');
+    const hosts = allowedHostsOf(present(settings, 'tenant'));
+    if (baseUrl !== undefined && !allowsHost(hosts, targetOf(new URL(baseUrl))))
+      throw Refusal.invalidField('baseUrl', 'ask an owner to add its host to allowedHosts.');
+    return [];
+  };
 }
 
 export function setCredential(name: string): TenantCommand {
