@@ -38,7 +38,7 @@ export function nextAfter({ cron, timezone }: Timing, ms: number): number {
   const clock = new WallClock(timezone);
   const times = parse(cron, ms + Math.min(...clock.offsetsAround(ms)));
   const isHourly = new Set(times.fields.hour.values).size === 24;
-  for (let next = Infinity; ; ) {
+  for (let next = Infinity; ;) {
     const wallMs = times.next().getTime();
     const instants = clock.instantsOf(wallMs).slice(0, isHourly ? 2 : 1);
     next = Math.min(next, ...instants.filter((instant) => instant > ms));

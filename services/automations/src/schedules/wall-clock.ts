@@ -16,12 +16,15 @@ export class WallClock {
   /** When it shows that, earliest first. For a skipped time: when it would have, without the change. */
   instantsOf(wallMs: number): number[] {
     const [before, after] = this.offsetsAround(wallMs);
-    const instants = [wallMs - before, wallMs - after].filter((ms) => ms + this.offsetAt(ms) === wallMs);
+    const instants = [wallMs - before, wallMs - after].filter(
+      (ms) => ms + this.offsetAt(ms) === wallMs,
+    );
     return instants.length > 0 ? instants : [wallMs - before];
   }
 
   private offsetAt(ms: number): number {
-    const [, sign, hours = 0, minutes = 0] = /GMT([+-])(\d\d):(\d\d)/.exec(this.format.format(ms)) ?? [];
+    const [, sign, hours = 0, minutes = 0] =
+      /GMT([+-])(\d\d):(\d\d)/.exec(this.format.format(ms)) ?? [];
     return (sign === '-' ? -1 : 1) * (Number(hours) * 60 + Number(minutes)) * 60_000;
   }
 }
