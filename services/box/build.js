@@ -1,5 +1,7 @@
+import { rmSync } from 'node:fs';
 import { build } from 'esbuild';
 
+rmSync(new URL('dist', import.meta.url), { recursive: true, force: true });
 await build({
   absWorkingDir: import.meta.dirname,
   entryPoints: ['daemon', 'download', 'mcp-shim', 'mcp-over-http', 'shell-agent'].map(
@@ -8,6 +10,7 @@ await build({
   outdir: 'dist',
   outExtension: { '.js': '.mjs' },
   bundle: true,
+  splitting: true,
   platform: 'node',
   target: 'node24',
   format: 'esm',

@@ -36,33 +36,34 @@ export class StdoutFilter extends Transform {
   }
 }
 
+async function attach(
+  container: Docker.Container,
+  options: Docker.ExecCreateOptions,
+  isFramed: boolean,
+): Promise<Duplex> {
+  const exec = await withDeadline(
+    container.exec({ ...options, AttachStdin: true, AttachStdout: true, AttachStderr: isFramed }),
+  );
+  // At the start, `Tty` makes no terminal. It only has Docker leave out its framing.
+  return withDeadline(exec.start({ hijack: true, stdin: true, Tty: !isFramed }));
+}
+
+/** As `execStream`, but the socket itself, which Node's HTTP/2 works without copying each frame. */
+export function execSocket(container: Docker.Container, command: string[]): Promise<Duplex> {
+  return attach(container, { Cmd: command, User: '0' }, false);
+}
+
 /** Runs a command in a container. Writes go to its input, and reads come from its output. */
 export async function execStream(
   container: Docker.Container,
   command: string[],
   user = '0',
 ): Promise<Duplex> {
-  const exec = await withDeadline(
-    container.exec({
-      Cmd: command,
-      User: user,
-      AttachStdin: true,
-      AttachStdout: true,
-      AttachStderr: true,
-    }),
-  );
-  const socket = await withDeadline(exec.start({ hijack: true, stdin: true }));
+  const socket = await attach(container, { Cmd: command, User: user }, true);
   const stdout = socket.pipe(new StdoutFilter());
   const stream = new Duplex({
     read: () => stdout.resume(),
     write: (chunk: Buffer, _encoding, done) => socket.write(chunk, done),
-    // HTTP/2 writes each frame's head and body apart, which would cost a system call for each.
-    writev: (writes: { chunk: Buffer }[], done) => {
-      socket.cork();
-      for (const write of writes)
-        socket.write(write.chunk, write === writes.at(-1) ? done : undefined);
-      socket.uncork();
-    },
     final: (done) => socket.end(done),
     destroy: (error, done) => {
       socket.destroy();

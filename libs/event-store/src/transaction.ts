@@ -79,8 +79,7 @@ export class Transaction {
     decide: Decide<State, MessageShape<Schema>>,
   ): Promise<Outcome<State, MessageShape<Schema>>> {
     const stream = this.stream(aggregate.kind, key);
-    await stream.lock();
-    const loaded = await this.loadFolded(aggregate, stream);
+    const [, loaded] = await Promise.all([stream.lock(), this.loadFolded(aggregate, stream)]);
     const events = decide(loaded.state);
     const state = fold(aggregate, events, loaded.state);
     if (events.length === 0) return { before: state, events, state };
@@ -107,8 +106,8 @@ export class Transaction {
   async log(kind: string, key: string, events: readonly Message[]): Promise<Envelope[]> {
     if (events.length === 0) return [];
     const stream = this.stream(kind, key);
-    await stream.lock();
-    return this.append(stream, await stream.version(), events);
+    const [, version] = await Promise.all([stream.lock(), stream.version()]);
+    return this.append(stream, version, events);
   }
 
   /** Throws a `VersionConflict` if the stream has moved past `expectedVersion`. */

@@ -7,6 +7,7 @@
 #include "writers.h"
 #include <inttypes.h>
 #include <linux/magic.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/vfs.h>
 #include <time.h>
@@ -107,8 +108,15 @@ void capture_begin(Request request) {
   wire_note("hasManifest", "%d", previous != NULL);
 }
 
+static void free_below(Node *directory) {
+  for (size_t i = 0; i < directory->child_count; i++) free_below(&directory->children[i]);
+  free(directory->children);
+}
+
 void capture_scan(Request request) {
   upper.is_live = strcmp(request.fields[0], "live") == 0;
+  // Names are shared between the trees, and stay.
+  if (current) free_below(current);
   current = scan_tree(&upper, previous);
   if (!upper.is_live) {
     Writers mapped = writers_mapping(processes);

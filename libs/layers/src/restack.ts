@@ -65,8 +65,8 @@ async function rebuild(
     // Both show the same files. An earlier attempt may have moved this image onto the new one.
     const twin = below && (liesOn(old, below.image) ? below.image : below.old);
     const before = twin ? await directories.of(conversation, twin) : after.slice(0, keptLayers);
-    const foundation = await store.foundation(conversation, below?.image ?? old, keptLayers);
-    return conversation.withLayer(['merge', ...bothStacks(before, after)], (layer) =>
+    using foundation = await store.foundation(conversation, below?.image ?? old, keptLayers);
+    return await conversation.withLayer(['merge', ...bothStacks(before, after)], (layer) =>
       foundation.stack(layer, old, scratch),
     );
   });

@@ -1,4 +1,3 @@
-export * from './bulk-memory.js';
 export * from './frames.js';
 export * from './layout.js';
 export * from './mcp-command.js';

@@ -5,6 +5,7 @@ import { DataSource, type EntitySchema } from 'typeorm';
 import { z } from 'zod';
 import { isLostRace } from './errors.js';
 import { migrate, type Migration, roleOf } from './migrate.js';
+import { PLANNER_OPTIONS, PreparingClient } from './preparing-client.js';
 import { TENANT_SETTING } from './row-level-security.js';
 import { Sql } from './sql.js';
 
@@ -46,7 +47,10 @@ export class Database {
       poolErrorHandler: (err: unknown) => logger.warn({ err }, 'Lost an idle database connection'),
       extra: {
         min: KEPT_CONNECTIONS,
-        options: `-c role=${roleOf(schema)} -c search_path=${schema}`,
+        Client: PreparingClient,
+        // Statements that are not awaited one by one share a round trip.
+        pipeline: true,
+        options: `-c role=${roleOf(schema)} -c search_path=${schema} ${PLANNER_OPTIONS}`,
         idle_in_transaction_session_timeout: IDLE_IN_TRANSACTION_MS,
       },
     }).initialize();
@@ -81,11 +85,15 @@ export class Database {
   private async attempt<T>(tenant: string, work: (sql: Sql) => Promise<T>): Promise<T> {
     const runner = this.source.createQueryRunner();
     try {
-      // TypeORM's own start would cost each transaction a second round trip, to name the tenant.
-      await runner.query(`BEGIN; SET LOCAL ${TENANT_SETTING} = ${escapeLiteral(tenant)}`);
+      await runner.connect();
+      // TypeORM's own start would cost a round trip, and naming the tenant another. If this one
+      // fails, no tenant is named, and what follows it can touch no tenant's row.
+      const begun = runner.query(`BEGIN; SET LOCAL ${TENANT_SETTING} = ${escapeLiteral(tenant)}`);
+      begun.catch(() => undefined);
       // So that it starts none within this one.
       Object.assign(runner, { isTransactionActive: true });
       const result = await work(new Sql(runner));
+      await begun;
       await runner.query('COMMIT');
       return result;
     } catch (error) {

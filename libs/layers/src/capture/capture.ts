@@ -59,7 +59,7 @@ class Capture {
   private async take(): Promise<Captured> {
     const { boxImage, previous } = await this.begin();
     const base = previous ?? boxImage;
-    const foundation = await this.host.store.foundation(this.helper, base, base.layers.length);
+    using foundation = await this.host.store.foundation(this.helper, base, base.layers.length);
     const hasChanges = await this.copyChanges(previous !== undefined);
     const resumed = this.box.State.Running ? this.pause.end() : this.requireSameRun();
     const stored = previous && !hasChanges ? this.alias(previous) : this.stack(foundation, base);

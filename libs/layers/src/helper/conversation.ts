@@ -1,4 +1,5 @@
 import type { Duplex } from 'node:stream';
+import { notePassing } from '@sessionboxer/buffers';
 import { withDeadline } from '@sessionboxer/docker';
 import { z } from 'zod';
 import { FastPathUnavailable, HelperLost } from '../errors.js';
@@ -162,6 +163,7 @@ export class Conversation {
     });
     const next = await withDeadline(arrival, SILENCE_LIMIT_MS);
     if (next.done) throw new HelperLost();
+    notePassing(next.value);
     return next.value;
   }
 }

@@ -2,6 +2,7 @@ import { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { type Docker, reasonOf, withDeadline } from '@sessionboxer/docker';
 import { z } from 'zod';
+import { archiveEnd, archiveFile } from './archive.js';
 import { removeIfUnused } from './image.js';
 
 const LOAD_DEADLINE_MS = 60 * 60_000;
@@ -24,18 +25,55 @@ export function loadProblem(body: string): string | undefined {
   return problem.startsWith(SUCCESS) ? undefined : problem.trim();
 }
 
-export async function loadImage(
-  docker: Docker,
-  reference: string,
-  archive: AsyncIterable<Buffer>,
-): Promise<void> {
+type Archive = AsyncIterable<Buffer> | Buffer[];
+
+/** Gives Docker's problem with the archive, if it has one. Throws what the archive has thrown. */
+async function send(docker: Docker, archive: Archive): Promise<string | undefined> {
   const source = Readable.from(archive, { objectMode: false });
   const loading = docker.loadImage(source, { quiet: true }).then(text);
   const problem = await withDeadline(loading, LOAD_DEADLINE_MS).then(loadProblem, reasonOf);
   const sourceError = source.errored;
   source.destroy();
+  if (problem !== undefined && sourceError) throw sourceError;
+  return problem;
+}
+
+async function requireLoaded(docker: Docker, reference: string, problem?: string): Promise<void> {
   if (problem === undefined) return;
-  if (sourceError) throw sourceError;
   await removeIfUnused(docker, reference);
   throw new Error(`Docker could not load the snapshot: ${problem}`);
+}
+
+export async function loadImage(
+  docker: Docker,
+  reference: string,
+  archive: Archive,
+): Promise<void> {
+  await requireLoaded(docker, reference, await send(docker, archive));
+}
+
+/** The classic store starts a process for each load, which can get ready while the box is read. */
+export class EarlyLoad {
+  private readonly rest = Promise.withResolvers<Archive>();
+  private readonly sent: Promise<string | undefined>;
+
+  constructor(private readonly docker: Docker) {
+    this.sent = send(docker, this.archive());
+    this.sent.catch(() => undefined);
+  }
+
+  async finish(reference: string, archive: Archive): Promise<void> {
+    this.rest.resolve(archive);
+    await requireLoaded(this.docker, reference, await this.sent);
+  }
+
+  /** Unless it was finished, it loads no image. */
+  abandon(): void {
+    this.rest.resolve([archiveFile('manifest.json', '[]'), archiveEnd()]);
+  }
+
+  private async *archive(): AsyncGenerator<Buffer> {
+    yield archiveFile('unused', '');
+    yield* await this.rest.promise;
+  }
 }

@@ -124,6 +124,7 @@ export class ContainerdStore implements Store {
           await loadImage(this.docker, reference, ociArchive(kept, blob, config, reference));
           return hostBytes(layer, blob.descriptor.size, keptLayers + 1);
         }),
+      [Symbol.dispose]: () => undefined,
     };
   }
 

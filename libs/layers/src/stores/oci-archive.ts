@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createZstdCompress } from 'node:zlib';
+import { notePassing } from '@sessionboxer/buffers';
 import type { Layer } from '../helper/conversation.js';
 import { archiveEnd, archiveFile, archiveHeader, archivePadding } from '../images/archive.js';
 import { Digester, digestOf } from '../images/digest.js';
@@ -68,7 +69,12 @@ export async function* ociArchive(
   const annotations = { 'io.containerd.image.name': fullName(reference) };
   const manifests = [{ ...describe('manifest', manifest), annotations }];
   yield archiveHeader(pathOf(blob.descriptor), blob.descriptor.size);
-  yield* blob.file.createReadStream({ start: 0, autoClose: false, highWaterMark: CHUNK_BYTES });
+  const options = { start: 0, autoClose: false, highWaterMark: CHUNK_BYTES };
+  const chunks: AsyncIterable<Buffer> = blob.file.createReadStream(options);
+  for await (const chunk of chunks) {
+    notePassing(chunk);
+    yield chunk;
+  }
   yield Buffer.concat([
     archivePadding(blob.descriptor.size),
     archiveFile(pathOf(describe('config', config)), config),

@@ -5,7 +5,7 @@ import { inHelper } from '../helper/helper.js';
 import { archiveEnd, archiveFile, archiveHeader } from '../images/archive.js';
 import { Digester } from '../images/digest.js';
 import { configOf, type Image, inspectImage } from '../images/image.js';
-import { loadImage } from '../images/load.js';
+import { EarlyLoad } from '../images/load.js';
 import {
   BLOCK_BYTES,
   configBytes,
@@ -74,11 +74,13 @@ export class Overlay2Store implements Store {
 
   foundation(_helper: Conversation, image: Image, keptLayers: number): Promise<Foundation> {
     const kept = image.layers.slice(0, keptLayers);
+    const load = new EarlyLoad(this.docker);
     return Promise.resolve({
       stack: async (layer, model, reference) => {
-        await loadImage(this.docker, reference, imageArchive(kept, layer, model, reference));
+        await load.finish(reference, imageArchive(kept, layer, model, reference));
         return hostBytes(layer, keptLayers + 1);
       },
+      [Symbol.dispose]: () => load.abandon(),
     });
   }
 

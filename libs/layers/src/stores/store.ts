@@ -3,7 +3,7 @@ import type { Conversation, Layer, Measure } from '../helper/conversation.js';
 import type { Image } from '../images/image.js';
 
 /** The bottom layers of an image, ready to take one more. */
-export interface Foundation {
+export interface Foundation extends Disposable {
   /** Makes an image that is otherwise like `model`. Gives the bytes that the host holds more. */
   stack(layer: Layer, model: Image, reference: string): Promise<number>;
 }

@@ -24,7 +24,7 @@ const CLOSE_GRACE_MS = 5_000;
  */
 export const CONNECTION_MEMORY_MB = 4_096;
 
-/** A service's gRPC listener. Controllers add themselves while the Nest application starts. */
+/** A service's RPC listener. Controllers add themselves while the Nest application starts. */
 export class RpcServer {
   private readonly routes: ((router: ConnectRouter) => void)[] = [];
   private readonly interceptors: Interceptor[] = [];
@@ -58,7 +58,6 @@ export class RpcServer {
         routes: (router) => this.routes.forEach((add) => add(router)),
         interceptors: [this.translateErrors, ...this.interceptors],
         requestGate: (context) => this.requireToken(context.requestHeader),
-        connect: false,
         grpcWeb: false,
         acceptCompression: [],
       }),

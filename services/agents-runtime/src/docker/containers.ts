@@ -5,6 +5,7 @@ import { type ImageDefaults, ImageDefaultsSchema } from '@sessionboxer/contracts
 import {
   CONFLICT,
   type Docker,
+  execSocket,
   execStream,
   NOT_FOUND,
   NOT_MODIFIED,
@@ -111,7 +112,7 @@ export class Containers {
   }
 
   dialDaemon(id: ContainerId): Promise<Duplex> {
-    return execStream(this.of(id), DIAL_COMMAND);
+    return execSocket(this.of(id), DIAL_COMMAND);
   }
 
   /** Gives the frames of the download. Closing the stream ends the program. */

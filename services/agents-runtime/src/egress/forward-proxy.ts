@@ -13,7 +13,7 @@ import { messageOf, Refusal } from '@sessionboxer/contracts';
 import { hostPort, type Router } from '@sessionboxer/service-kit';
 import type { GitHubProxy } from '../github/github-proxy.js';
 import type { EgressGate } from './egress-gate.js';
-import { forward, statusFor } from './forward.js';
+import { BATCHING, forward, inBatches, statusFor } from './forward.js';
 
 const CONNECT_TIMEOUT_MS = 30_000;
 const MAX_REQUESTS_PER_CONNECTION = 100;
@@ -68,6 +68,7 @@ async function tunnel(
       ...(await destinations.routeTo(target)),
       allowHalfOpen: true,
       noDelay: true,
+      ...BATCHING,
     });
     const signal = AbortSignal.any([gone.signal, AbortSignal.timeout(CONNECT_TIMEOUT_MS)]);
     await once(upstream, 'connect', { signal });
@@ -82,7 +83,7 @@ async function tunnel(
   }
   client.write('HTTP/1.1 200 Connection established\r\n\r\n');
   upstream.write(head);
-  await Promise.allSettled([pipeline(client, upstream), pipeline(upstream, client)]);
+  await Promise.allSettled([pipeline(client, upstream), pipeline(upstream, inBatches, client)]);
 }
 
 function notAProxyRequest(): Refusal {

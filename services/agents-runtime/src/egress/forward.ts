@@ -6,6 +6,7 @@ import http, {
 import https from 'node:https';
 import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
+import { notePassing } from '@sessionboxer/buffers';
 import { isRefusal } from '@sessionboxer/contracts';
 import { type Router, targetOf } from '@sessionboxer/service-kit';
 
@@ -20,6 +21,17 @@ const HOP_BY_HOP = [
   'trailer',
   'upgrade',
 ];
+
+/** Of a socket that is read by `inBatches`. */
+export const BATCHING = { highWaterMark: 256 * 1024 };
+
+/** All that has arrived during one write to the link goes into the next. */
+export async function* inBatches(source: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  for await (const batch of source) {
+    notePassing(batch);
+    yield batch;
+  }
+}
 
 export function without(
   headers: IncomingHttpHeaders,
@@ -36,7 +48,8 @@ export async function forward(
   request: IncomingMessage,
   response: ServerResponse,
 ): Promise<void> {
-  await passOn(await send(destinations, url, headers, request, response), response);
+  const answer = await send(destinations, url, headers, request, response);
+  await passOn(answer, response, inBatches(answer));
 }
 
 /** The first half of `forward`. The request is cut off when `response` closes. */
@@ -57,6 +70,7 @@ export async function send(
     headers: { ...without(headers, HOP_BY_HOP), host: url.host },
     // No pool: a connection that was checked for one request serves no other.
     agent: false,
+    ...BATCHING,
     signal: gone.signal,
   });
   return new Promise((resolve, reject) => {

@@ -1,7 +1,6 @@
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import { keyOf, streamName } from '@sessionboxer/contracts';
 import { Leases, Loop } from '@sessionboxer/event-store';
-import { collectBuffersCheaply } from '@sessionboxer/link';
 import { type FindOptionsWhere, In } from 'typeorm';
 import { z } from 'zod';
 import { box, PROFILE, SETTINGS } from '../box/box.js';
@@ -31,7 +30,6 @@ export class Keepers implements OnModuleInit, OnModuleDestroy {
   }
 
   onModuleInit(): void {
-    collectBuffersCheaply();
     this.tools.store.notifications.onAny((name) => this.hear(name));
     this.adoption.start();
     this.tidying.start();

@@ -1,7 +1,7 @@
-import { RequestError } from '@agentclientprotocol/sdk';
 import * as z from 'zod';
 
 import { messageOf } from '../system/errors.js';
+import { isRequestError } from './acp-sdk.js';
 
 const AUTH_REQUIRED = -32000;
 const NOT_FOUND = -32002;
@@ -20,7 +20,7 @@ const errorData = z
 
 /** The agent's own words, without the name of the JSON-RPC code if there are better ones. */
 export function describeAgentError(error: unknown): string {
-  if (!(error instanceof RequestError)) return messageOf(error);
+  if (!isRequestError(error)) return messageOf(error);
   const { details, message } = errorData.parse(error.data);
   const detail = details ?? message;
   const text =
@@ -29,11 +29,11 @@ export function describeAgentError(error: unknown): string {
 }
 
 export function needsCredential(error: unknown): boolean {
-  return error instanceof RequestError && error.code === AUTH_REQUIRED;
+  return isRequestError(error) && error.code === AUTH_REQUIRED;
 }
 
 export function isUnknownConversation(error: unknown): boolean {
-  if (!(error instanceof RequestError)) return false;
+  if (!isRequestError(error)) return false;
   // Codex has no code for it.
   return (
     error.code === NOT_FOUND ||
@@ -46,7 +46,7 @@ export function isUnknownConversation(error: unknown): boolean {
  * the program behind it has died, and then fails every later prompt.
  */
 export function isBreakdown(error: unknown): boolean {
-  if (!(error instanceof RequestError) || error.code !== INTERNAL_ERROR) return false;
+  if (!isRequestError(error) || error.code !== INTERNAL_ERROR) return false;
   const { errorKind, codexErrorInfo } = errorData.parse(error.data);
   return errorKind === undefined && codexErrorInfo === undefined;
 }

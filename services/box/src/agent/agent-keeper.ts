@@ -64,6 +64,7 @@ export class AgentKeeper {
       void process.stop(`The agent did not answer within ${MAX_START_SECONDS} s of its start.`);
     });
     try {
+      await process.connect();
       const conversationId = await openConversation(process, { launch, env, cwd, wantedId });
       process.cost.startFrom(await costSavedByClaude(conversationId));
       this.open = { process, conversationId, setup, wantedId };

@@ -1,12 +1,7 @@
 import type { ChildProcess } from 'node:child_process';
 import { setImmediate as nextLoopTurn } from 'node:timers/promises';
 
-import {
-  type AnyMessage,
-  client,
-  type ClientConnection,
-  type ClientContext,
-} from '@agentclientprotocol/sdk';
+import type { AnyMessage, ClientConnection, ClientContext } from '@agentclientprotocol/sdk';
 
 import type { Journal } from '../link/journal.js';
 import { CostMeter } from '../output/cost-meter.js';
@@ -21,6 +16,7 @@ import { countMemoryKills } from '../system/memory-kills.js';
 import { OutputPipe } from '../system/output-pipe.js';
 import { StderrTail } from '../system/stderr-tail.js';
 import { spawnAsAgent } from '../workspace/agent-user.js';
+import { loadAcpSdk } from './acp-sdk.js';
 import { Offer } from './offer.js';
 import { parseProtocolLine } from './protocol-line.js';
 
@@ -48,7 +44,8 @@ export class AgentProcess {
   readonly cost = new CostMeter();
   private readonly child: ChildProcess;
   private readonly exited: Promise<Exit>;
-  private readonly connection: ClientConnection;
+  private readonly stdout = new OutputPipe();
+  private connection: ClientConnection | undefined;
   private readonly stderr = new StderrTail();
   private memoryKillsBefore = countMemoryKills();
   private hasExited = false;
@@ -60,23 +57,26 @@ export class AgentProcess {
   ) {
     this.offer = new Offer((news) => journal.report(news));
     this.questions = new Questions((news) => journal.report(news));
-    const stdout = new OutputPipe();
-    this.child = spawnAsAgent(argv, { ...place, stdio: ['pipe', stdout.writeFd, 'pipe'] });
+    this.child = spawnAsAgent(argv, { ...place, stdio: ['pipe', this.stdout.writeFd, 'pipe'] });
     this.child.stdin?.on('error', leaveToClose);
     this.child.stderr?.setEncoding('utf8').on('data', (text: string) => this.stderr.add(text));
     this.exited = exitOf(this.child).finally(() => {
       this.hasExited = true;
       signalGroup(this.child, 'SIGKILL');
     });
+  }
 
+  async connect(): Promise<void> {
+    const { client } = await loadAcpSdk();
     // The SDK's own line stream has no back-pressure, and answers junk instead of reporting it.
     this.connection = servingQuestions(client({ name: 'sessionboxer' }), this.questions).connect({
-      readable: ReadableStream.from(this.receive(stdout.readUntil(this.exited))),
+      readable: ReadableStream.from(this.receive(this.stdout.readUntil(this.exited))),
       writable: new WritableStream({ write: (message) => this.send(message) }),
     });
   }
 
   get acp(): ClientContext {
+    if (!this.connection) throw new Error('The agent is not connected yet.');
     return this.connection.agent;
   }
 

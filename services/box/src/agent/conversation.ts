@@ -1,12 +1,12 @@
-import {
-  type AgentCapabilities,
-  type ClientContext,
-  type NewSessionRequest,
-  type NewSessionResponse,
-  PROTOCOL_VERSION,
+import type {
+  AgentCapabilities,
+  ClientContext,
+  NewSessionRequest,
+  NewSessionResponse,
 } from '@agentclientprotocol/sdk';
 import type { AgentLaunch, Orders } from '@sessionboxer/contracts';
 
+import { loadAcpSdk } from './acp-sdk.js';
 import { isUnknownConversation } from './agent-error.js';
 import type { AgentProcess } from './agent-process.js';
 import { mcpServersFor } from './mcp-servers.js';
@@ -27,6 +27,7 @@ export async function openConversation(
   { acp, offer }: AgentProcess,
   { launch, env, cwd, wantedId }: Opening,
 ): Promise<string> {
+  const { PROTOCOL_VERSION } = await loadAcpSdk();
   const { protocolVersion, agentCapabilities = {} } = await acp.request('initialize', {
     protocolVersion: PROTOCOL_VERSION,
     // Without `notices`, an agent words its warnings as part of its answer. Without `elicitation`,

@@ -1,11 +1,11 @@
-import {
-  type ClientContext,
-  type NewSessionResponse,
-  RequestError,
-  type SessionConfigOption,
+import type {
+  ClientContext,
+  NewSessionResponse,
+  SessionConfigOption,
 } from '@agentclientprotocol/sdk';
 import type { AgentLaunch } from '@sessionboxer/contracts';
 
+import { isRequestError } from './acp-sdk.js';
 import { describeAgentError } from './agent-error.js';
 import { defaultModelOf, noteDefaultModel } from './default-model.js';
 import type { Offer } from './offer.js';
@@ -61,7 +61,7 @@ export async function applySettings(
 
 function explainRefusal(name: string, value: string, values: string[]): (error: unknown) => never {
   return (error) => {
-    if (!(error instanceof RequestError)) throw error;
+    if (!isRequestError(error)) throw error;
     const reason = describeAgentError(error);
     throw new Error(`The agent refused the ${name} '${value}' (${reason}). ${choices(values)}`);
   };

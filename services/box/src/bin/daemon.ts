@@ -3,7 +3,6 @@ import { chmodSync, mkdirSync, rmSync } from 'node:fs';
 import type { ListenOptions, Server } from 'node:net';
 
 import {
-  collectBuffersCheaply,
   DAEMON_HOST,
   GITHUB_SOCKET,
   LINK_ROUTES,
@@ -38,8 +37,6 @@ async function listenOnSocket(server: Server, path: string): Promise<void> {
   await listen(server, { path });
   chmodSync(path, 0o666);
 }
-
-collectBuffersCheaply();
 
 const journal = new Journal();
 const box: Box = new Box(journal, (file, cancel) => downloadAttachment(link, file, cancel));

@@ -2,6 +2,7 @@ import { constants, openSync, readdirSync, unlinkSync, watch } from 'node:fs';
 import { Socket } from 'node:net';
 import { Duplex } from 'node:stream';
 
+import { notePassing } from '@sessionboxer/buffers';
 import { DIAL_PREFIX, RUN_DIR } from '@sessionboxer/link';
 
 import { hasCode, messageOf } from '../system/errors.js';
@@ -49,6 +50,7 @@ function takeStreamsOf(pid: number): Duplex {
     },
   });
   input.on('data', (chunk: Buffer) => connection.push(chunk) || input.pause());
+  input.on('data', notePassing);
   input.on('end', () => connection.push(null));
   for (const end of [input, output]) end.on('error', (error) => connection.destroy(error));
   return connection;

@@ -9,7 +9,9 @@ import { Slots } from './slots.js';
 const MAX_CONNECTIONS = 1024;
 const MAX_HOLD_MS = 5 * 60_000;
 const MAX_OPEN_ATTEMPTS = 10;
+const FRAME_BYTES = 16 * 1024;
 const BATCH_BYTES = 512 * 1024;
+const BATCH_MS = 2;
 
 /**
  * A server whose connections each become one stream of the link, byte for byte. A connection
@@ -65,12 +67,7 @@ function splice(socket: Socket, stream: ClientHttp2Stream): void {
     if (!endedBothWays) stream.destroy(new Error('The connection in the box broke.'));
   });
 
-  // Frames come 16 KiB at a time. Those that arrive together are written together.
-  stream.on('data', () => {
-    if (socket.writableCorked) return;
-    socket.cork();
-    setImmediate(() => socket.uncork());
-  });
+  stream.on('data', batchesFor(socket));
   stream.pipe(socket, { end: false });
   // Node also emits `end` for a stream that broke, which must not pass for a complete answer.
   stream.on('end', () => {
@@ -80,6 +77,22 @@ function splice(socket: Socket, stream: ClientHttp2Stream): void {
     if (socket.writableEnded) socket.destroySoon();
     else reset(socket);
   });
+}
+
+/** A full frame means that more is coming, and one write of many frames costs less than many. */
+function batchesFor(socket: Socket): (frame: Buffer) => void {
+  let timer: NodeJS.Timeout | undefined;
+  const flush = (): void => {
+    clearTimeout(timer);
+    timer = undefined;
+    socket.uncork();
+  };
+  return ({ length }) => {
+    if (timer && socket.writableLength + length >= BATCH_BYTES) flush();
+    if (timer || length < FRAME_BYTES) return;
+    socket.cork();
+    timer = setTimeout(flush, BATCH_MS);
+  };
 }
 
 function reset(socket: Socket): void {

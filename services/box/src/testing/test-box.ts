@@ -14,6 +14,7 @@ import {
   connectDocker,
   type Docker,
   dockerHost,
+  execSocket,
   execStream,
   INSTALLATION_LABEL,
 } from '@sessionboxer/docker';
@@ -95,7 +96,7 @@ export class TestBox {
   }
 
   async connect(): Promise<RuntimeEnd> {
-    const link = new RuntimeEnd(await execStream(this.container, DIAL_COMMAND), this.handlers);
+    const link = new RuntimeEnd(await execSocket(this.container, DIAL_COMMAND), this.handlers);
     await link.until(() => link.bootId);
     this.newestLink = link;
     return link;

@@ -1,13 +1,9 @@
 import { addAbortListener } from 'node:events';
 
-import {
-  type ContentBlock,
-  type PromptRequest,
-  RequestError,
-  type StopReason,
-} from '@agentclientprotocol/sdk';
+import type { ContentBlock, PromptRequest, StopReason } from '@agentclientprotocol/sdk';
 import { TurnOutcome } from '@sessionboxer/contracts';
 
+import { isRequestError } from '../agent/acp-sdk.js';
 import { describeAgentError, isBreakdown, needsCredential } from '../agent/agent-error.js';
 import type { OpenAgent } from '../agent/agent-keeper.js';
 import { type AgentProcess, OUT_OF_MEMORY } from '../agent/agent-process.js';
@@ -117,7 +113,7 @@ async function explainFailure(
   output: TurnOutput,
 ): Promise<string> {
   const reason = agent.stopReason ?? describeAgentError(error);
-  if (!agent.isUsable || !(error instanceof RequestError)) {
+  if (!agent.isUsable || !isRequestError(error)) {
     // Its connection may have failed while the process lives on.
     await agent.stop();
     return `${reason}\n${RESTART_HINT}`;

@@ -7,7 +7,7 @@ import {
   SnapshotDeletedSchema,
   SnapshotReason,
 } from '@sessionboxer/contracts';
-import { type ShelfCommand, type ShelfEvent, type Shelved, shelved } from './shelf.js';
+import { type Shelf, type ShelfCommand, type ShelfEvent, type Shelved, shelved } from './shelf.js';
 import { failSnapshot } from './taking.js';
 
 const FAILURES_KEPT = 10;
@@ -63,6 +63,14 @@ export function applyRetention(keep: number): ShelfCommand {
     ];
     return surplus.map(deletionOf);
   };
+}
+
+/** False if, whatever protects them, there are too few for retention to remove one. */
+export function mayHaveSurplus({ snapshots }: Shelf, keep: number): boolean {
+  const counted = snapshots.filter(
+    ({ state, reason }) => state !== 'deleted' && reason !== SnapshotReason.MANUAL,
+  );
+  return keep > 0 && counted.length > keep;
 }
 
 export const closeShelf: ShelfCommand = (state) => [

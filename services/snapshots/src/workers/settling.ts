@@ -5,7 +5,7 @@ import { EventStore } from '@sessionboxer/event-store';
 import { onBehalfOf, Services } from '@sessionboxer/service-kit';
 import { SnapshotMask } from '../masking/snapshot-mask.js';
 import { MergeJob } from '../merging/merge-job.js';
-import { applyRetention } from '../shelf/deleting.js';
+import { applyRetention, mayHaveSurplus } from '../shelf/deleting.js';
 import { keepQueue } from '../shelf/queues.js';
 import { type Shelf, shelf, type ShelfCommand, shelved } from '../shelf/shelf.js';
 import { runOnShelf, Shelves } from '../shelf/shelves.js';
@@ -55,12 +55,15 @@ export class Settling {
     if (!result) return 'later';
 
     // Retention must know of every fork and rewind that has been acknowledged.
-    await this.shelves.catchUp(caller, sessionId).catch((error: unknown) => {
-      if (!isRefusal(error, 'not_found')) throw error;
-    });
+    const hasSurplus = mayHaveSurplus(state, snapshotKeep);
+    if (hasSurplus)
+      await this.shelves.catchUp(caller, sessionId).catch((error: unknown) => {
+        if (!isRefusal(error, 'not_found')) throw error;
+      });
+    const retention = applyRetention(hasSurplus ? snapshotKeep : 0);
     await this.store.transact(caller, async (tx) => {
       await lease.check(tx.sql);
-      const outcome = await runOnShelf(tx, sessionId, result.settle, applyRetention(snapshotKeep));
+      const outcome = await runOnShelf(tx, sessionId, result.settle, retention);
       if (shelved(outcome.state, snapshotId)?.state === 'ready')
         await keepQueue(tx, { sessionId, snapshotId }, result.queue);
     });
