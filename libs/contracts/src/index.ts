@@ -39,6 +39,7 @@ export * from './refusal.js';
 export * from './roles.js';
 export * from './session-status.js';
 export * from './stream-name.js';
+export * from './suspension.js';
 export * from './limits.js';
 export * from './title.js';
 export * from './topics.js';

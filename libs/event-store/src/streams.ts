@@ -101,12 +101,12 @@ export class Stream {
              AS batch (version, type, envelope, goes_out)
          ), stored AS (
            INSERT INTO events (tenant_id, stream, version, type, envelope)
-           SELECT $1, $2, version, type, envelope FROM batch
+           SELECT $1::uuid, $2, version, type, envelope FROM batch
          ), queued AS (
            INSERT INTO outbox (shard, tenant_id, envelope)
            SELECT $7, $1, envelope FROM batch WHERE goes_out ORDER BY version
          )
-         SELECT pg_notify(current_schema(), name) FROM unnest($8::text[]) AS name`,
+         SELECT pg_notify(current_schema(), $1::uuid || ' ' || name) FROM unnest($8::text[]) AS name`,
         [
           this.tenantId,
           this.name,
@@ -126,7 +126,7 @@ export class Stream {
 
   /** Wakes those who watch the stream, although it has no new event. */
   async touch(): Promise<void> {
-    await this.sql.run('SELECT pg_notify(current_schema(), $1)', [this.name]);
+    await this.sql.run('SELECT pg_notify(current_schema(), $1)', [`${this.tenantId} ${this.name}`]);
   }
 
   /** Erases all but the newest event, which stays to say that the thing is gone. */

@@ -12,6 +12,8 @@ export interface EventTransport {
   publish(envelopes: readonly Envelope[]): Promise<void>;
   /** Once per transport. `sources` are the names of services. */
   subscribe(sources: readonly string[], deliver: Deliver): Promise<void>;
+  /** How many events it has yet to deliver to its subscriber. */
+  countUnread(): Promise<number>;
   /** Why events are not flowing, if they are not. */
   problem(): string | undefined;
   /** Waits for the deliveries that are under way. */

@@ -40,6 +40,8 @@ export class InProcessHub {
         this.subscriptions.set(service, { sources, deliver });
         return Promise.resolve();
       },
+      // Until they are delivered, they are in their publisher's outbox.
+      countUnread: () => Promise.resolve(0),
       problem: () => (this.closed ? 'The services are shutting down.' : undefined),
       // Without one of its services the hub cannot deliver to all.
       close: async () => {

@@ -1,8 +1,8 @@
-import { EventSourceParserStream } from 'eventsource-parser/stream';
 import createClient, { type Client } from 'openapi-fetch';
 import { Refused, Unreachable } from './errors.js';
+import { eventsIn, isEntry, isNews } from './events.js';
 import { patiently, pause } from './patience.js';
-import type { Entry, Message, Page, Routes, Session, Shapes, Snapshot } from './shapes.js';
+import type { Entry, Message, News, Page, Routes, Session, Shapes, Snapshot } from './shapes.js';
 
 const RECONNECT_MS = 250;
 
@@ -144,10 +144,22 @@ export class Sessionboxer {
         () => bodyOf(this.api.GET('/v1/sessions/{id}/events', request)),
         signal,
       );
-      for await (const entry of entriesIn(body ?? new ReadableStream())) {
+      for await (const entry of eventsIn(body, isEntry)) {
         after = entry.seq;
         yield entry;
       }
+      await pause(RECONNECT_MS);
+    }
+  }
+
+  /** Which things have changed. At the start, and after a lost connection, that is all of each kind. */
+  async *news(signal?: AbortSignal): AsyncGenerator<News> {
+    for (;;) {
+      const body = await patiently(
+        () => bodyOf(this.api.GET('/v1/events', { parseAs: 'stream', signal })),
+        signal,
+      );
+      yield* eventsIn(body, isNews);
       await pause(RECONNECT_MS);
     }
   }
@@ -164,26 +176,4 @@ async function settle<Thing>(
     if (isSettled(thing)) return thing;
     onProgress?.(thing);
   }
-}
-
-/** A broken connection ends it like a closed one. */
-async function* entriesIn(body: ReadableStream<Uint8Array<ArrayBuffer>>): AsyncGenerator<Entry> {
-  const reader = body
-    .pipeThrough(new TextDecoderStream())
-    .pipeThrough(new EventSourceParserStream())
-    .getReader();
-  try {
-    for (;;) {
-      const event = await reader.read().catch(() => undefined);
-      if (!event || event.done) return;
-      const entry: unknown = JSON.parse(event.value.data);
-      if (isEntry(entry)) yield entry;
-    }
-  } finally {
-    await reader.cancel().catch(() => undefined);
-  }
-}
-
-function isEntry(value: unknown): value is Entry {
-  return typeof value === 'object' && value !== null && 'seq' in value && 'kind' in value;
 }

@@ -13,3 +13,10 @@ export interface Page<Item> {
   items: Item[];
   next: string | null;
 }
+
+/** Ignore the kinds that you do not know. */
+export interface News {
+  kind: 'session' | 'snapshots' | 'approval' | 'schedule' | 'notifications';
+  /** For `snapshots`, their session's. Null stands for all of that kind. */
+  id: string | null;
+}

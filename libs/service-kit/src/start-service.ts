@@ -8,11 +8,12 @@ import { addressesIn, type CommonConfig, CONFIG } from './config/common-config.j
 import { ConfigError, type Environment, readConfig } from './config/read-config.js';
 import { formatHostPort } from './config/settings.js';
 import { createLogger, type Logger, LOGGER, nestLogger } from './logging.js';
-import { OperationsController } from './operations.controller.js';
+import { OperationsController, TRANSPORT } from './operations.controller.js';
 import { Readiness } from './readiness.js';
 import { RpcServer } from './rpc/rpc-server.js';
 import { Services } from './rpc/services.js';
 import type { ServiceDefinition } from './service-definition.js';
+import { TouchesController } from './touches.controller.js';
 
 export interface StartOptions {
   readonly env: Environment;
@@ -24,7 +25,7 @@ export interface RunningService {
   stop(): Promise<void>;
 }
 
-@Module({ controllers: [OperationsController, AuditController] })
+@Module({ controllers: [OperationsController, AuditController, TouchesController] })
 class ServiceModule {}
 
 /** Whatever it has started is stopped in reverse order, also when a later step fails. */
@@ -69,6 +70,7 @@ export async function startService(
   const root = rootModule(service, [
     { provide: CONFIG, useValue: config },
     { provide: LOGGER, useValue: logger },
+    { provide: TRANSPORT, useValue: transport ?? null },
     ...[store, leases, services, inbox, readiness, rpc].map((useValue) => ({
       provide: useValue.constructor,
       useValue,

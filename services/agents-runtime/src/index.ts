@@ -12,11 +12,18 @@ import { Networks } from './docker/networks.js';
 import { DownloadsController } from './downloads/downloads.controller.js';
 import { UploadsController } from './downloads/uploads.controller.js';
 import { EgressController } from './egress/egress.controller.js';
+import { HostsController } from './hosts/hosts.controller.js';
 import { KeeperTools } from './keeper/keeper-tools.js';
 import { Keepers } from './keeper/keepers.js';
 
 @Module({
-  controllers: [BoxesController, EgressController, DownloadsController, UploadsController],
+  controllers: [
+    BoxesController,
+    EgressController,
+    DownloadsController,
+    UploadsController,
+    HostsController,
+  ],
   providers: [Engine, Kit, Containers, Networks, Destinations, KeeperTools, Keepers],
 })
 class AgentsRuntimeModule {}

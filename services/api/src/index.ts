@@ -29,6 +29,7 @@ import { InputPipe } from './input/input.pipe.js';
 import { KeysController } from './keys/keys.controller.js';
 import { MessagesController } from './messages/messages.controller.js';
 import { NetworkController } from './network/network.controller.js';
+import { NewsController } from './news/news.controller.js';
 import { NotificationsController } from './notifications/notifications.controller.js';
 import { OffersController } from './offers/offers.controller.js';
 import { OpenApi } from './openapi/document.js';
@@ -59,6 +60,7 @@ import { WebhooksController } from './webhooks/webhooks.controller.js';
     OffersController,
     QueueController,
     TranscriptController,
+    NewsController,
     SnapshotsController,
     DiffController,
     DownloadsController,

@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { addClientCommands } from './commands/index.js';
 import { CommandError, report } from './report.js';
+import { tidySettings } from './tidied.js';
 
 const BAD_USAGE = 2;
 
@@ -51,6 +52,7 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (program.args[0] === 'watch') process.exit(0);
 });
 
+tidySettings(process.env);
 const exitCode = await program.parseAsync().then(() => 0, report);
 for (const stream of [process.stdout, process.stderr])
   await new Promise((flushed) => stream.write('', flushed));

@@ -16,13 +16,14 @@ import { snapshotsProjection } from './shelf/snapshots.projection.js';
 import { CommitJob } from './workers/commit-job.js';
 import { Images } from './workers/images.js';
 import { JobQueue } from './workers/job-queue.js';
+import { JobsController } from './workers/jobs.controller.js';
 import { PruneJob } from './workers/prune-job.js';
 import { RebuildJob } from './workers/rebuild-job.js';
 import { Settling } from './workers/settling.js';
 import { StrayImages } from './workers/stray-images.js';
 
 @Module({
-  controllers: [SnapshotsController, DiffController],
+  controllers: [SnapshotsController, DiffController, JobsController],
   providers: [
     Shelves,
     Images,

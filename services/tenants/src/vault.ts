@@ -2,18 +2,21 @@ import {
   create,
   type DescMessage,
   fromBinary,
+  isMessage,
   type Message,
   type MessageShape,
   toBinary,
 } from '@bufbuild/protobuf';
 import { Injectable } from '@nestjs/common';
-import { Refusal, SecretValuesSchema } from '@sessionboxer/contracts';
+import { CredentialSchema, Refusal, SecretValuesSchema } from '@sessionboxer/contracts';
 import { TENANT_COLUMN, type Transaction } from '@sessionboxer/event-store';
 import { EntitySchema, Like } from 'typeorm';
 import { Keyring, type SealedRow } from './master-key/keyring.js';
 import { retiredAfter, SECRET_HOLDERS, secretsIn } from './secrets/secret-values.js';
 
 const RETIRED = 'retired';
+/** Apart, so that a member cannot push an owner's secrets off the list by retiring many. */
+const RETIRED_BY_MEMBERS = 'retired-by-members';
 
 export const sealedValues = new EntitySchema<SealedRow>({
   name: 'sealed_values',
@@ -81,7 +84,8 @@ export class Vault {
 
   async forgetRetired(tx: Transaction): Promise<void> {
     await tx.sql.lock(`vault/${tx.tenantId}`);
-    await this.write(tx, SecretValuesSchema, RETIRED, create(SecretValuesSchema));
+    for (const list of [RETIRED, RETIRED_BY_MEMBERS])
+      await this.write(tx, SecretValuesSchema, list, create(SecretValuesSchema));
   }
 
   private async retire(
@@ -91,10 +95,13 @@ export class Vault {
     successor?: Message,
   ): Promise<void> {
     await tx.sql.lock(`vault/${tx.tenantId}`);
-    const retired = (await this.read(tx, SecretValuesSchema, RETIRED))?.value?.values ?? [];
-    const values = retiredAfter(retired, (await this.read(tx, schema, key))?.value, successor);
+    const before = (await this.read(tx, schema, key))?.value;
+    const isOwn = isMessage(before, CredentialSchema) && before.userId !== undefined;
+    const list = isOwn ? RETIRED_BY_MEMBERS : RETIRED;
+    const retired = (await this.read(tx, SecretValuesSchema, list))?.value?.values ?? [];
+    const values = retiredAfter(retired, before, successor);
     if (values.length + retired.length === 0) return;
-    await this.write(tx, SecretValuesSchema, RETIRED, create(SecretValuesSchema, { values }));
+    await this.write(tx, SecretValuesSchema, list, create(SecretValuesSchema, { values }));
   }
 
   private async write<Schema extends DescMessage>(

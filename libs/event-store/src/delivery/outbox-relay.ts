@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { Loop } from '../background/loop.js';
 import type { EventStore } from '../event-store.js';
 import type { Lease, Leases } from '../leases.js';
+import { type Sql } from '../postgres/sql.js';
 import { OUTBOX_SHARDS, outboxName, storedEnvelope } from '../streams.js';
 
 const BATCH_SIZE = 100;
@@ -12,6 +13,14 @@ const TAKEOVER_INTERVAL_MS = 3_000;
 
 /** Resolves once the events, in this order, can no longer be lost. */
 export type Publish = (envelopes: readonly Envelope[]) => Promise<void>;
+
+export async function countUnpublished(sql: Sql): Promise<number> {
+  const [row] = await sql.rows(
+    z.object({ count: z.coerce.number() }),
+    'SELECT count(*) FROM outbox',
+  );
+  return row?.count ?? 0;
+}
 
 /** Publishes every outbox row at least once, in order within its key. */
 export class OutboxRelay {

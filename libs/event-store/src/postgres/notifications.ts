@@ -6,7 +6,7 @@ import { Loop } from '../background/loop.js';
 const CHECK_INTERVAL_MS = 10_000;
 
 /** Gets no name after a reconnection, when anything may have been missed. */
-export type Listener = (name?: string) => void;
+export type Listener = (name?: string, tenantId?: string) => void;
 
 /**
  * Hears which names (streams, mostly) any replica of the service has touched. Its connection also
@@ -70,8 +70,10 @@ export class Notifications {
     });
     client.on('error', () => this.keepConnected.wake());
     client.on('notification', ({ payload = '' }) => {
-      for (const listener of [...this.forAll, ...(this.byName.get(payload) ?? [])])
-        listener(payload);
+      const space = payload.indexOf(' ');
+      const name = payload.slice(space + 1);
+      for (const listener of [...this.forAll, ...(this.byName.get(name) ?? [])])
+        listener(name, payload.slice(0, space));
     });
     try {
       await client.connect();

@@ -6,6 +6,7 @@ import kafkajs, { type Kafka, type KafkaConfig, type Message, type Producer } fr
 import type { Logger } from 'pino';
 import type { Deliver, EventTransport } from '../event-transport.js';
 import { KafkaConsumer } from './kafka-consumer.js';
+import { countUnread } from './unread.js';
 
 const PARTITIONS = 6;
 const RETENTION_MS = 7 * 24 * 3_600_000;
@@ -32,6 +33,7 @@ export class KafkaTransport implements EventTransport {
   private readonly kafka: Kafka;
   private readonly producer: Producer;
   private consumer?: KafkaConsumer;
+  private topics: string[] = [];
   private publishFailure?: string;
 
   private constructor(private readonly options: KafkaTransportOptions) {
@@ -76,14 +78,19 @@ export class KafkaTransport implements EventTransport {
   async subscribe(sources: readonly string[], deliver: Deliver): Promise<void> {
     if (sources.length === 0) return;
     await this.createTopics(sources);
+    this.topics = sources.map((source) => this.nameFor(source));
     this.consumer = new KafkaConsumer({
       client: this.client,
       groupId: this.nameFor(this.options.service),
-      topics: sources.map((source) => this.nameFor(source)),
+      topics: this.topics,
       logger: this.options.logger,
       deliver,
     });
     await this.consumer.start();
+  }
+
+  countUnread(): Promise<number> {
+    return countUnread(this.kafka, this.nameFor(this.options.service), this.topics);
   }
 
   problem(): string | undefined {

@@ -35,6 +35,8 @@ export class Services {
   readonly snapshotPoints = this.client('sessions', contracts.SnapshotPointService);
   readonly snapshots = this.client('snapshots', contracts.SnapshotService);
   readonly diffs = this.client('snapshots', contracts.DiffService);
+  readonly jobs = this.client('snapshots', contracts.JobService);
+  readonly hosts = this.client('agents-runtime', contracts.HostService);
   readonly boxes = this.client('agents-runtime', contracts.BoxService);
   readonly egress = this.client('agents-runtime', contracts.EgressService);
   readonly downloads = this.client('agents-runtime', contracts.DownloadService);
@@ -55,6 +57,10 @@ export class Services {
 
   auditOf(owner: InnerServiceName): Client<typeof contracts.AuditService> {
     return this.client(owner, contracts.AuditService);
+  }
+
+  touchesOf(owner: InnerServiceName): Client<typeof contracts.TouchService> {
+    return this.client(owner, contracts.TouchService);
   }
 
   /** The values to mask for the caller's tenant, as they are now. */

@@ -142,17 +142,17 @@ export class Containers {
     return info && measured.parse(info).SizeRw;
   }
 
-  async list(): Promise<ContainerId[]> {
+  async list(): Promise<(ContainerId & { isRunning: boolean })[]> {
     const prefix = `/${this.engine.nameOf('')}`;
     const filters = { label: [this.engine.labelFilter, SESSION_LABEL] };
     const found = await withDeadline(this.engine.docker.listContainers({ all: true, filters }));
     // By name, because a container that someone runs from a snapshot has the labels too.
-    return found
-      .flatMap(({ Names }) => Names.filter((name) => name.startsWith(prefix)))
-      .flatMap((name) => {
-        const [, sessionId, generation = 0] = NAME_ENDING.exec(name.slice(prefix.length)) ?? [];
-        return sessionId === undefined ? [] : [{ sessionId, generation: Number(generation) }];
-      });
+    return found.flatMap(({ Names, State }) => {
+      const name = Names.find((it) => it.startsWith(prefix)) ?? '';
+      const [, sessionId, generation = 0] = NAME_ENDING.exec(name.slice(prefix.length)) ?? [];
+      const isRunning = State === 'running' || State === 'paused';
+      return sessionId ? [{ sessionId, generation: Number(generation), isRunning }] : [];
+    });
   }
 
   private of(id: ContainerId): Docker.Container {

@@ -11,11 +11,17 @@ import { NoBody } from '../input/no-body.js';
 import { Operation } from '../openapi/operation.js';
 import { type Page, pageView } from '../shapes/page.js';
 import {
-  type ParkedEventView,
+  type BacklogView,
+  backlogView,
+  hostView,
+  type HostView,
+  type JobQueueView,
+  jobQueueView,
   parkedEventView,
+  type ParkedEventView,
   presentParkedEvent,
-  type RebuildView,
   rebuildView,
+  type RebuildView,
 } from './admin.view.js';
 
 const MAINTENANCE_WAIT_MS = 600_000;
@@ -23,6 +29,37 @@ const MAINTENANCE_WAIT_MS = 600_000;
 @Controller('v1/admin')
 export class AdminController {
   constructor(private readonly services: Services) {}
+
+  @Get('hosts')
+  @Operation('List the Docker hosts, with their boxes and disk', 200, pageView(hostView))
+  async listHosts(@Authenticated() caller: Caller): Promise<Page<HostView>> {
+    const { hosts } = await this.services.hosts.listHosts({}, onBehalfOf(caller));
+    return { items: hosts.map((host) => hostView.parse(host)), next: null };
+  }
+
+  @Get('job-queues')
+  @Operation("Count the snapshot workers' jobs of each kind", 200, pageView(jobQueueView))
+  async listJobQueues(@Authenticated() caller: Caller): Promise<Page<JobQueueView>> {
+    const { queues } = await this.services.jobs.listJobQueues({}, onBehalfOf(caller));
+    return { items: queues.map((queue) => jobQueueView.parse(queue)), next: null };
+  }
+
+  @Get('backlogs')
+  @Operation(
+    'Count the events that each service has yet to publish and to read',
+    200,
+    pageView(backlogView),
+  )
+  async listBacklogs(@Authenticated() caller: Caller): Promise<Page<BacklogView>> {
+    const items = await Promise.all(
+      INNER_SERVICE_NAMES.map(async (service) => {
+        const operations = this.services.operationsOf(service);
+        const { unpublished, unread } = await operations.getBacklog({}, onBehalfOf(caller));
+        return { service, unpublished, unread };
+      }),
+    );
+    return { items, next: null };
+  }
 
   @Get('parked-events')
   @Operation('List the events that a service keeps failing on', 200, pageView(parkedEventView))

@@ -27,3 +27,38 @@ export function presentParkedEvent(service: InnerServiceName, event: ParkedEvent
   const { id, tenantId, stream, type, error = null, attempts, parkedAt } = event;
   return { service, id, tenantId, stream, type, error, attempts, parkedAt: presentTime(parkedAt) };
 }
+
+export const hostView = z
+  .object({
+    name: z.string(),
+    dockerVersion: z.string(),
+    storageDriver: z.string(),
+    cpus: z.number(),
+    memoryBytes: z.number(),
+    boxes: z.uint32(),
+    runningBoxes: z.uint32(),
+    diskBytes: z.number().describe("The size of the filesystem that holds Docker's data."),
+    freeDiskBytes: z.number(),
+  })
+  .meta({ id: 'Host' });
+
+export const jobQueueView = z
+  .object({
+    job: z.string(),
+    waiting: z.uint32(),
+    running: z.uint32(),
+    retrying: z.uint32().describe('Of those that wait, the ones that have failed before.'),
+  })
+  .meta({ id: 'JobQueue' });
+
+export const backlogView = z
+  .object({
+    service: serviceName,
+    unpublished: z.number().describe('Its own events that are still in its outbox.'),
+    unread: z.number().describe("Its lag: other services' events that wait for it in Kafka."),
+  })
+  .meta({ id: 'Backlog' });
+
+export type HostView = z.output<typeof hostView>;
+export type JobQueueView = z.output<typeof jobQueueView>;
+export type BacklogView = z.output<typeof backlogView>;

@@ -50,10 +50,12 @@ export class Authentication {
     );
     const { tenantId = '', actor, role, keyId, requestsPerMinute } = identity;
     const caller = { ...newCaller(tenantId, present(actor, 'actor')), role, keyId };
-    if (requestsPerMinute !== undefined) await this.rates.admit(caller, route, requestsPerMinute);
+    if (tenantId) {
+      this.watches.cover(caller, reply);
+      await this.rates.admit(caller, reply, requestsPerMinute);
+    }
     checkAccess(access, identity);
     request.caller = caller;
-    if (tenantId) this.watches.cover(caller, reply);
   }
 
   private keyIn(request: FastifyRequest): { secret: string; kind: KeyKind } {
@@ -70,7 +72,7 @@ export const Authenticated = createParamDecorator((_data: unknown, context): Cal
   present(context.switchToHttp().getRequest<FastifyRequest>().caller, 'caller'),
 );
 
-function noSuchRoute({ method, url }: FastifyRequest): Refusal {
+export function noSuchRoute({ method, url }: FastifyRequest): Refusal {
   const message = `There is no route ${method} ${url.replace(/\?.*/, '')}. See /openapi.json.`;
   return new Refusal('not_found', 'route_not_found', message);
 }

@@ -1,15 +1,35 @@
-import { Body, Controller, Delete, Param, Put } from '@nestjs/common';
+import { Body, Controller, Delete, Get, Param, Put } from '@nestjs/common';
 import { type Caller, present } from '@sessionboxer/contracts';
 import { onBehalfOf, Services } from '@sessionboxer/service-kit';
+import { z } from 'zod';
 import { Authenticated } from '../auth/authentication.js';
 import { shortText } from '../input/fields.js';
 import { NoBody } from '../input/no-body.js';
 import { Operation } from '../openapi/operation.js';
+import { type Page, pageView } from '../shapes/page.js';
 import { type NewCredential, newCredential } from './credential.inputs.js';
+
+const credentialView = z
+  .object({ name: z.string(), own: z.boolean().describe("Yours, and not the tenant's.") })
+  .meta({ id: 'Credential' });
 
 @Controller('v1')
 export class CredentialsController {
   constructor(private readonly services: Services) {}
+
+  @Get('credentials')
+  @Operation(
+    "List the tenant's credentials and your own, without their tokens",
+    200,
+    pageView(credentialView),
+  )
+  async listCredentials(
+    @Authenticated() caller: Caller,
+  ): Promise<Page<z.output<typeof credentialView>>> {
+    const { credentials } = await this.services.credentials.listCredentials({}, onBehalfOf(caller));
+    const items = credentials.map(({ name, userId }) => ({ name, own: userId !== undefined }));
+    return { items, next: null };
+  }
 
   @Put('credentials/:name')
   @Operation("Set an agent's or GitHub's credential, which cannot be read again", 204)

@@ -5,14 +5,13 @@ import { GraphQLError } from 'graphql';
 import { z } from 'zod';
 import { outerRequest } from '../http/open-requests.js';
 import { type Problem, problemView } from '../problems/problem.js';
-import type { EntryView } from '../transcript/entry.view.js';
+import type { Feeds } from './feeds.js';
 
 const PASSED_HEADERS = ['authorization', 'cookie', 'host', 'origin'];
 
 const sessionPage = z.object({ items: z.array(z.looseObject({ id: z.string() })) });
 
 export type Call = Pick<InjectOptions, 'method' | 'url' | 'headers'> & { body?: object };
-export type Follow = (sessionId: string, after: number) => AsyncIterable<EntryView>;
 
 export function errorOf({ detail, code, status, errors }: Problem): GraphQLError {
   return new GraphQLError(detail, { extensions: { code, status, errors } });
@@ -27,7 +26,7 @@ export class Context {
 
   constructor(
     private readonly request: FastifyRequest,
-    readonly follow: Follow,
+    readonly feeds: Feeds,
   ) {}
 
   /** True stands for an answer without a body. */

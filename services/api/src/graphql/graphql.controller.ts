@@ -1,7 +1,7 @@
 import { Body, Controller, Inject, Post, Res } from '@nestjs/common';
 import { ApiExcludeController } from '@nestjs/swagger';
 import { type Caller, messageOf, Refusal } from '@sessionboxer/contracts';
-import { type Logger, LOGGER, onBehalfOf, Services } from '@sessionboxer/service-kit';
+import { type Logger, LOGGER, Services } from '@sessionboxer/service-kit';
 import type { FastifyReply } from 'fastify';
 import {
   execute,
@@ -16,15 +16,13 @@ import {
   validate,
 } from 'graphql';
 import { z } from 'zod';
-import { checkAccess } from '../auth/access.js';
 import { Authenticated } from '../auth/authentication.js';
 import { text } from '../input/fields.js';
 import { OpenApi } from '../openapi/document.js';
 import { problemOf } from '../problems/problem.js';
-import { type EntryView, presentEntry } from '../transcript/entry.view.js';
 import { EventStream } from '../transcript/event-stream.js';
-import { followTranscript } from '../transcript/follow-transcript.js';
 import { Context, errorOf } from './context.js';
+import { Feeds } from './feeds.js';
 import { checkLimits, MAX_TOKENS } from './limits.js';
 import { schemaFor } from './schema.js';
 
@@ -58,9 +56,7 @@ export class GraphqlController {
   ): Promise<void> {
     const { request } = reply;
     const wantsStream = request.headers.accept?.includes(EVENT_STREAM) ?? false;
-    const context = new Context(request, (id, after) =>
-      this.follow(caller, id, after, request.interrupted),
-    );
+    const context = new Context(request, new Feeds(this.services, caller, request.interrupted));
     const results = this.run(body, context, wantsStream);
     if (!wantsStream) {
       const [result] = await Array.fromAsync(results);
@@ -113,25 +109,6 @@ export class GraphqlController {
         errors: [error instanceof GraphQLError ? error : new GraphQLError(messageOf(error))],
       };
     }
-  }
-
-  private async *follow(
-    caller: Caller,
-    sessionId: string,
-    from: number,
-    signal: AbortSignal,
-  ): AsyncGenerator<EntryView> {
-    checkAccess('viewer', caller);
-    const options = onBehalfOf(caller, { signal, waitMs: Infinity });
-    const batches = followTranscript(
-      (after) => this.services.transcripts.watchTranscript({ sessionId, after }, options),
-      from,
-      signal,
-    );
-    for await (const entries of batches) yield* entries.map(presentEntry);
-    // A plain end would say that there is nothing more to come.
-    const message = 'The stream was cut off. Subscribe again, with the last seq as "after".';
-    throw new Refusal('unavailable', 'stream_ended', message);
   }
 
   private worded({ errors, ...result }: ExecutionResult): ExecutionResult {

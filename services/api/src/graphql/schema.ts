@@ -63,11 +63,25 @@ function subscriptions(types: Types): Fields {
       type: types.named('TranscriptEntry'),
       description: 'Follow the transcript. To resume, give the last `seq` as `after`.',
       args: { id: { type: new GraphQLNonNull(GraphQLString) }, after: { type: LongType } },
-      subscribe(_root, args, { follow }) {
+      subscribe(_root, args, { feeds }) {
         const { id, after } = checked(following, args, 'arguments');
-        return follow(checkedId('session', id), after ?? 0);
+        return feeds.transcript(checkedId('session', id), after ?? 0);
       },
       resolve: (entry) => entry,
+    },
+    news: {
+      type: new GraphQLNonNull(
+        new GraphQLObjectType({
+          name: 'News',
+          fields: {
+            kind: { type: new GraphQLNonNull(GraphQLString) },
+            id: { type: GraphQLString, description: 'Null stands for all of that kind.' },
+          },
+        }),
+      ),
+      description: 'Hear which things change, in order to read them again.',
+      subscribe: (_root, _args, { feeds }) => feeds.news(),
+      resolve: (news) => news,
     },
   };
 }

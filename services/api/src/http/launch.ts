@@ -5,6 +5,7 @@ import { type NestOptions, Services } from '@sessionboxer/service-kit';
 import { fastify, type FastifyInstance } from 'fastify';
 import { Authentication } from '../auth/authentication.js';
 import type { ApiConfig } from '../config.js';
+import { serveConsole } from '../console/console-files.js';
 import { acceptOnlyJson, BODY_LIMIT_BYTES } from '../input/json-body.js';
 import { serveMcp } from '../mcp/serve-mcp.js';
 import { OpenApi } from '../openapi/document.js';
@@ -42,6 +43,7 @@ export async function launch(
     acceptOnlyJson(server);
     app.get(OpenApi).serve(server, app);
     serveMcp(server, app.get(Services), config.SESSIONBOXER_PUBLIC_URL);
+    await serveConsole(server);
     await app.listen(config.SESSIONBOXER_PORT, config.SESSIONBOXER_HOST);
     return app;
   } catch (error) {

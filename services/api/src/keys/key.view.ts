@@ -63,3 +63,9 @@ export function presentKey({
 export function presentIssuedKey({ key, secret }: IssuedKey): IssuedKeyView {
   return { ...presentKey(present(key, 'key')), apiKey: secret };
 }
+
+export const signInView = z
+  .object({ providerUrl: z.string().nullable().describe('Null without a sign-in provider.') })
+  .meta({ id: 'SignIn' });
+
+export type SignInView = z.output<typeof signInView>;

@@ -16,10 +16,12 @@ import {
   issuedKeyView,
   type KeyView,
   keyView,
-  type LinkView,
   linkView,
+  type LinkView,
   presentIssuedKey,
   presentKey,
+  type SignInView,
+  signInView,
 } from './key.view.js';
 
 @Controller('v1')
@@ -71,6 +73,12 @@ export class KeysController {
       kind: KeyKind.API,
     } as const;
     return presentIssuedKey(await this.services.access.signIn(request, onBehalfOf(newCaller(''))));
+  }
+
+  @Get('sign-in')
+  @Operation('Say how a browser can sign in', 200, signInView)
+  getSignIn(): SignInView {
+    return { providerUrl: this.provider.exists ? `${this.site.url}/auth/login` : null };
   }
 
   @Post('sign-in-links')

@@ -20,6 +20,8 @@ import type { FastifyInstance, FastifyRequest } from 'fastify';
 
 /** On top of a call's usual 20 s, so that every call is answered within 25. */
 const TOOL_WAIT_MS = 4_000;
+/** A batch counts as one request. */
+const MAX_BATCH = 10;
 const LOOPBACK_NAMES = ['localhost', '127.0.0.1', '[::1]'];
 const PROTOCOL_HEADERS = ['accept', 'content-type', 'mcp-protocol-version'];
 
@@ -33,6 +35,8 @@ export function serveMcp(
     refuseForeignPage(request.headers.origin, publicUrl);
     // The server never speaks first, so there is no stream to open and no session to end.
     if (request.method !== 'POST') return reply.code(405).header('allow', 'POST').send();
+    if (Array.isArray(request.body) && request.body.length > MAX_BATCH)
+      throw Refusal.invalidField('body', `send at most ${MAX_BATCH} messages at once.`);
 
     const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
     transport.onmessage = (message) => {

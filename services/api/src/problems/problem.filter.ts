@@ -1,8 +1,11 @@
 import { type ArgumentsHost, Catch, type ExceptionFilter, Inject } from '@nestjs/common';
 import { type Logger, LOGGER } from '@sessionboxer/service-kit';
-import type { FastifyReply } from 'fastify';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { wantsPage } from '../console/console-files.js';
 import { problemOf, TooManyRequests } from './problem.js';
 import { sendProblem } from './send-problem.js';
+
+const SEE_OTHER = 303;
 
 @Catch()
 export class ProblemFilter implements ExceptionFilter {
@@ -21,6 +24,13 @@ export class ProblemFilter implements ExceptionFilter {
     }
     if (err instanceof TooManyRequests) reply.header('retry-after', err.retryAfterSeconds);
     if (reply.raw.headersSent) reply.raw.destroy();
+    else if (isSigningIn(reply.request))
+      reply.redirect(`/sign-in?problem=${problem.code}`, SEE_OTHER);
     else sendProblem(reply, problem);
   }
+}
+
+/** A person, who is better served by the console's words than by a problem document. */
+function isSigningIn(request: FastifyRequest): boolean {
+  return wantsPage(request) && (request.routeOptions.url?.startsWith('/auth/') ?? false);
 }

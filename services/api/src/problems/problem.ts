@@ -23,11 +23,11 @@ export type Problem = z.output<typeof problemView>;
 
 export class TooManyRequests extends Error {
   constructor(
-    perMinute: number,
+    limit: string,
     readonly retryAfterSeconds: number,
   ) {
     super(
-      `This tenant may make ${perMinute} requests a minute. Wait ${retryAfterSeconds} s, and use "Prefer: wait" or a stream rather than poll.`,
+      `This tenant ${limit}. Wait ${retryAfterSeconds} s, and use "Prefer: wait" or a stream rather than poll.`,
     );
   }
 }

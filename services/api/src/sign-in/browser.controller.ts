@@ -16,12 +16,12 @@ import { Authentication } from '../auth/authentication.js';
 import { Cookie } from '../auth/cookies.js';
 import { Site } from '../auth/site.js';
 import type { ApiConfig } from '../config.js';
+import { sendConsole } from '../console/console-files.js';
 import { shortText } from '../input/fields.js';
 import { challenge, Provider } from './provider.js';
 
 const SIGN_IN_MS = 10 * 60_000;
 const SEE_OTHER = 303;
-const HOME = '/v1/me';
 const withToken = z.object({ token: shortText });
 const withTenant = z.object({ tenant: z.guid({ error: "give a tenant's id." }).optional() });
 const way = z.object({ case: z.enum(['invitation', 'tenantId']), value: z.string() });
@@ -47,7 +47,7 @@ export class BrowserController {
     this.pendingCookie = new Cookie(site, 'sessionboxer-sign-in');
   }
 
-  /** Another site must not sign a visitor in to a team of its choosing. */
+  /** Another site must not sign a visitor in to a team of its choosing, so the console asks first. */
   @Get('link')
   openLink(
     @Query({ schema: withToken }) { token }: WithToken,
@@ -55,7 +55,7 @@ export class BrowserController {
   ): Promise<void> {
     const isDirect = (reply.request.headers['sec-fetch-site'] ?? 'none') === 'none';
     if (isDirect) return this.signIn(reply, { way: { case: 'link', value: token } });
-    return askToConfirm(reply, 'Go on only if you have made this link yourself', 'Sign in');
+    return sendConsole(reply);
   }
 
   @Post('link')
@@ -78,7 +78,7 @@ export class BrowserController {
   /** A link's preview in a chat gets only this page, and so uses nothing up. */
   @Get('join')
   openInvitation(@Res() reply: FastifyReply): Promise<void> {
-    return askToConfirm(reply, 'You are invited to a team', 'Join');
+    return sendConsole(reply);
   }
 
   @Post('join')
@@ -137,17 +137,6 @@ export class BrowserController {
       onBehalfOf(newCaller('')),
     );
     this.authentication.cookie.set(reply, secret, timestampDate(present(key?.expiresAt, 'expiry')));
-    await reply.redirect(this.site.url + HOME, SEE_OTHER);
+    await reply.redirect(`${this.site.url}/`, SEE_OTHER);
   }
-}
-
-/** The form posts to the page's own address. */
-async function askToConfirm(reply: FastifyReply, heading: string, button: string): Promise<void> {
-  await reply
-    .header('content-security-policy', "default-src 'none'; frame-ancestors 'none'")
-    .type('text/html; charset=utf-8')
-    .send(
-      `<!doctype html><html lang="en"><meta charset="utf-8"><title>Sessionboxer</title>
-<h1>${heading}</h1><form method="post"><button>${button}</button></form></html>`,
-    );
 }

@@ -1,8 +1,26 @@
-import { isRefusal, type TranscriptEntry, type TranscriptPage } from '@sessionboxer/contracts';
+import {
+  type Caller,
+  isRefusal,
+  type TranscriptEntry,
+  type TranscriptPage,
+} from '@sessionboxer/contracts';
 import { Wakeup } from '@sessionboxer/event-store';
+import { onBehalfOf, type Services } from '@sessionboxer/service-kit';
 
 const RECONNECT_MS = 250;
 const LONGEST_OUTAGE_MS = 300_000;
+
+type Watch = (after: number) => AsyncIterable<TranscriptPage>;
+
+export function watchOf(
+  { transcripts }: Services,
+  caller: Caller,
+  sessionId: string,
+  signal: AbortSignal,
+): Watch {
+  const options = onBehalfOf(caller, { signal, waitMs: Infinity });
+  return (after) => transcripts.watchTranscript({ sessionId, after }, options);
+}
 
 /**
  * Each entry after `after` once, in order and in batches, across restarts of the sessions service.
@@ -10,7 +28,7 @@ const LONGEST_OUTAGE_MS = 300_000;
  * `signal` aborts, or when an outage has lasted too long.
  */
 export async function* followTranscript(
-  watch: (after: number) => AsyncIterable<TranscriptPage>,
+  watch: Watch,
   after: number,
   signal: AbortSignal,
 ): AsyncGenerator<TranscriptEntry[]> {

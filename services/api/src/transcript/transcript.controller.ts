@@ -11,7 +11,7 @@ import { numberedPage, type Page, pageView } from '../shapes/page.js';
 import { type BranchView, branchView, presentBranches } from './branch.view.js';
 import { type EntryView, entryView, presentEntry } from './entry.view.js';
 import { EventStream } from './event-stream.js';
-import { followTranscript } from './follow-transcript.js';
+import { followTranscript, watchOf } from './follow-transcript.js';
 import {
   type EventsQuery,
   eventsQuery,
@@ -65,9 +65,8 @@ export class TranscriptController {
   ): Promise<void> {
     const { headers, method, interrupted: signal } = reply.request;
     const lastEventId = headers['last-event-id'];
-    const options = onBehalfOf(caller, { signal, waitMs: Infinity });
     const batches = followTranscript(
-      (after) => this.services.transcripts.watchTranscript({ sessionId, after }, options),
+      watchOf(this.services, caller, sessionId, signal),
       lastEventId ? checked(seq, lastEventId, 'Last-Event-ID') : query.after,
       signal,
     );

@@ -11,6 +11,8 @@ export const eventsQuery = z.object({
 
 export const transcriptQuery = eventsQuery.extend({
   limit: pageSize.default(LIMITS.pageSize),
+  before: seq.optional().describe('Only the entries with a lower `seq`.'),
+  last: pageSize.optional().describe('Only the newest so many. With `before`, it pages backwards.'),
   branch: shortText.optional().describe('Default: the current one.'),
 });
 

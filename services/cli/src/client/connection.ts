@@ -2,15 +2,8 @@ import { existsSync } from 'node:fs';
 import { homeDirectory } from '@sessionboxer/provision';
 import { Sessionboxer } from '@sessionboxer/sdk';
 import { CommandError, UsageError } from '../report.js';
+import { tidied } from '../tidied.js';
 import { clientFilePath, type Login, loginPath, readLogin } from './client-file.js';
-
-/** A value as it was pasted, or as a file of settings has it: with spaces, a line end or quotes. */
-export function tidied(text = ''): string {
-  return text
-    .trim()
-    .replace(/^(["'])(.*)\1$/s, '$2')
-    .trim();
-}
 
 export function checkedUrl(text: string): URL {
   const url = URL.parse(tidied(text));

@@ -1,5 +1,5 @@
 import { describe, expect, it } from '@jest/globals';
-import { tidied } from './connection.js';
+import { tidied } from '../tidied.js';
 import { onlyWith } from './ids.js';
 import { inUnits, printable, table } from './output.js';
 

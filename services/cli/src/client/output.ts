@@ -26,6 +26,7 @@ export function table(rows: readonly (readonly string[])[]): string {
 
 /** Results go to standard output, and all else to standard error, so that a script can take them. */
 export class Output {
+  private isInLine = false;
   private shown?: { text: string; atMs: number };
 
   constructor(readonly isJson: boolean) {}
@@ -36,7 +37,13 @@ export class Output {
   }
 
   write(text: string): void {
+    if (text !== '') this.isInLine = !text.endsWith('\n');
     process.stdout.write(printable(text));
+  }
+
+  /** Ends the line that `write` has left open, if it has. */
+  endLine(): void {
+    if (this.isInLine) this.write('\n');
   }
 
   /** Exactly as it is, unless a terminal would get it. */

@@ -11,14 +11,15 @@ export interface SendOptions {
 }
 
 export async function send(
-  context: Context,
+  { client, output }: Context,
   name: string,
   words: string[],
   options: SendOptions,
 ): Promise<void> {
-  const { client, output } = context;
   const { id } = await findSession(client, name);
   const text = words.length > 0 ? words.join(' ') : await typed(output);
+  const params = { path: { id }, query: { last: 1 } };
+  const [newest] = (await bodyOf(client.api.GET('/v1/sessions/{id}/transcript', { params }))).items;
   const sent = await client.send(id, { text, when: options.when });
   if (!options.wait) {
     output.result(sent, sent.id);
@@ -29,7 +30,7 @@ export async function send(
   const ending = client.settledMessage(id, sent);
   const [message] = await Promise.all([
     ending,
-    output.isJson || showTurn(context, id, ending, sent.id),
+    output.isJson || showTurn(output, client.follow(id, { after: newest?.seq }), ending, sent.id),
   ]);
   output.result(message, '');
   if (message.state !== 'done')
@@ -42,26 +43,21 @@ async function typed(output: Output): Promise<string> {
 }
 
 async function showTurn(
-  { client, output }: Context,
-  sessionId: string,
+  output: Output,
+  entries: AsyncIterable<Entry>,
   ending: Promise<Shapes['Message']>,
   messageId: string,
 ): Promise<void> {
   const show = async (): Promise<void> => {
-    let [isOwn, isInLine] = [false, false];
-    for await (const entry of client.follow(sessionId)) {
+    let isOwn = false;
+    for await (const entry of entries) {
       if (entry.kind === 'message') isOwn = entry.messageId === messageId;
       if (!isOwn || entry.kind === 'message') continue;
-      if (entry.kind === 'text') {
-        output.write(entry.text);
-        isInLine = !entry.text.endsWith('\n');
-        continue;
-      }
+      if (entry.kind === 'text') output.write(entry.text);
       const aside = asideFor(entry);
-      if (isInLine && (aside || entry.kind === 'turn_end')) output.write('\n');
+      if (aside || entry.kind === 'turn_end') output.endLine();
       if (entry.kind === 'turn_end') return;
       if (aside) output.note(aside);
-      isInLine &&= !aside;
     }
   };
   const shown = show();
@@ -75,16 +71,13 @@ export async function watch(
   { after }: { after?: number },
 ): Promise<void> {
   const { id } = await findSession(client, name);
-  let isInLine = false;
   for await (const entry of client.follow(id, { after })) {
+    const aside = asideFor(entry);
     if (output.isJson) output.result(entry, '');
-    else if (entry.kind === 'text') {
-      output.write(entry.text);
-      isInLine = !entry.text.endsWith('\n');
-    } else {
-      const aside = asideFor(entry);
-      if (aside) output.write(`${isInLine ? '\n' : ''}${aside}\n`);
-      isInLine &&= !aside;
+    else if (entry.kind === 'text') output.write(entry.text);
+    else if (aside) {
+      output.endLine();
+      output.write(`${aside}\n`);
     }
   }
 }

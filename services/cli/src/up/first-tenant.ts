@@ -16,7 +16,7 @@ export async function ensureFirstTenant(
       apiKey = await issueKey(url, adminKey);
       link = await linkFor(url, apiKey);
     }
-    return `Sign a browser in, once and within an hour, at ${link}`;
+    return `Open the console with this link, which works once and for an hour: ${link}`;
   } catch (error) {
     if (!(error instanceof Refused) || error.status >= 500) throw error;
     return `The first tenant's key does not work. ${error.message}`;

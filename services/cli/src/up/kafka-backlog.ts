@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { kafkaNameOf } from '@sessionboxer/messaging';
+import { countUnread, kafkaNameOf } from '@sessionboxer/messaging';
 import { type Setup, writePrivate } from '@sessionboxer/provision';
 import {
   commonConfig,
@@ -9,7 +9,7 @@ import {
   readConfig,
   type ServiceDefinition,
 } from '@sessionboxer/service-kit';
-import kafkajs, { type Admin } from 'kafkajs';
+import kafkajs from 'kafkajs';
 
 /**
  * An event that Kafka has taken is gone from its outbox, so a run without Kafka would never deliver
@@ -38,29 +38,13 @@ async function everyEventIsRead(
 ): Promise<boolean> {
   const config = readConfig(commonConfig, env);
   const named = (service: string): string => kafkaNameOf(config.SESSIONBOXER_INSTALLATION, service);
-  const admin = new kafkajs.Kafka({
+  const kafka = new kafkajs.Kafka({
     brokers: config.SESSIONBOXER_KAFKA_BROKERS.map(formatHostPort),
     logLevel: kafkajs.logLevel.NOTHING,
-  }).admin();
-  try {
-    await admin.connect();
-    for (const { name, consumes } of services) {
-      for (const source of consumes) {
-        if (await hasUnread(admin, named(name), named(source))) return false;
-      }
-    }
-    return true;
-  } finally {
-    await admin.disconnect();
-  }
-}
-
-async function hasUnread(admin: Admin, groupId: string, topic: string): Promise<boolean> {
-  const [read] = await admin.fetchOffsets({ groupId, topics: [topic] });
-  return (await admin.fetchTopicOffsets(topic)).some(({ partition, low, high }) => {
-    const committed = read?.partitions.find((it) => it.partition === partition)?.offset;
-    return Number(high) > Math.max(Number(low), Number(committed ?? -1));
   });
+  for (const { name, consumes } of services)
+    if ((await countUnread(kafka, named(name), consumes.map(named))) > 0) return false;
+  return true;
 }
 
 function markerPath(home: string): string {

@@ -3,9 +3,10 @@ import {
   present,
   type QuotaUse,
   Refusal,
+  refuseSuspended,
   type Terms,
-  TermsNotedSchema,
   type TermsNoted,
+  TermsNotedSchema,
   TermsSchema,
 } from '@sessionboxer/contracts';
 import type { Aggregate, Decide } from '@sessionboxer/event-store';
@@ -31,12 +32,7 @@ export function noteTerms(newer: Terms): Decide<Terms, TermsNoted> {
 
 /** `use` includes the box that is to start. */
 export function checkRoomToRun({ suspended, quotas }: Terms, use: Use): void {
-  if (suspended)
-    throw new Refusal(
-      'forbidden',
-      'tenant_suspended',
-      'This tenant is suspended. Ask the operator.',
-    );
+  refuseSuspended({ suspended });
   const { runningBoxes = Infinity, cpus = Infinity, memoryBytes = Infinity } = quotas ?? {};
   const free =
     'Stop or delete a session, or ask the operator for more. GET /v1/quotas shows what is in use.';

@@ -1,6 +1,6 @@
 import { describe, expect, it } from '@jest/globals';
 import * as fc from 'fast-check';
-import { endOf, numbered, spansUpTo } from './branches.js';
+import { endOf, numbered, spansUpTo, startOfLast } from './branches.js';
 
 const positionsIn = (spans) =>
   spans.flatMap(({ skip, length, shift = 0 }) =>
@@ -45,5 +45,28 @@ describe('branches', () => {
     ];
 
     expect(positionsIn(numbered(spans, 'fork', spans))).toEqual([1, 2, 3, 4, 5, 6, 10, 11]);
+  });
+});
+
+describe("a transcript's end", () => {
+  it('is the last so many entries before a place, across the gaps that rewinds leave', async () => {
+    const steps = fc.array(fc.tuple(fc.nat(5), fc.nat(5)));
+    await fc.assert(
+      fc.property(steps, fc.integer({ min: 1, max: 20 }), fc.nat(60), (sizes, count, before) => {
+        let length = 0;
+        const spans = sizes.map(([gap, size]) => {
+          const skip = length + gap;
+          length = skip + size;
+          return { skip, length, shift: 3 };
+        });
+        const seqs = spans
+          .flatMap(({ skip, length }) =>
+            Array.from({ length: length - skip }, (_, n) => skip + n + 4),
+          )
+          .filter((seq) => seq < before);
+        const start = startOfLast(spans, count, before);
+        expect(seqs.filter((seq) => seq > start)).toEqual(seqs.slice(-count));
+      }),
+    );
   });
 });

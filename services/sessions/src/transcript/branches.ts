@@ -57,3 +57,18 @@ export function numbered(
   });
   return [...first, ...own.map((span) => ({ ...span, sourceId: sessionId, shift: before }))];
 }
+
+/** The `seq` after which come the last `count` entries of those spans that lie before `before`. */
+export function startOfLast(
+  spans: readonly (Span & { readonly shift: number })[],
+  count: number,
+  before: number,
+): number {
+  let left = count;
+  for (const { skip, length, shift } of spans.toReversed()) {
+    const end = Math.min(length, before - 1 - shift);
+    if (end - skip >= left) return shift + end - left;
+    left -= Math.max(0, end - skip);
+  }
+  return 0;
+}

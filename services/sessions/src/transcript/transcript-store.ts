@@ -4,6 +4,7 @@ import {
   EntryAddedSchema,
   type Envelope,
   present,
+  type ReadTranscriptRequest,
   TranscriptEntrySchema,
   type TranscriptPage,
   TranscriptPageSchema,
@@ -12,7 +13,7 @@ import { type Transaction, unpack } from '@sessionboxer/event-store';
 import { eraseUnusedAttachments, noteUses } from '../attachments/attachment-store.js';
 import { sessionRow } from '../session/session-views.js';
 import { sessionRows } from '../session/sessions.projection.js';
-import { endOf, numbered, spansUpTo } from './branches.js';
+import { endOf, numbered, spansUpTo, startOfLast } from './branches.js';
 import { branchesOf } from './branches.projection.js';
 import { segmentRows } from './segments.projection.js';
 
@@ -54,10 +55,14 @@ export async function* ownEntries(
 
 export async function readTranscript(
   tx: Transaction,
-  sessionId: string,
-  after: number,
-  limit: number,
-  branch?: string,
+  {
+    sessionId,
+    after,
+    limit,
+    branch,
+    before = Infinity,
+    last,
+  }: Omit<ReadTranscriptRequest, '$typeName'>,
 ): Promise<TranscriptPage> {
   const page = create(TranscriptPageSchema);
   const { awaitedOriginId } = await sessionRow(tx, sessionId);
@@ -73,8 +78,10 @@ export async function readTranscript(
   const own = spansUpTo(endOf(branch, branches, count), branches);
 
   let bytes = PAGE_BYTES;
-  let position = after;
-  for (const { sourceId, skip, length, shift } of numbered(inherited, sessionId, own)) {
+  const spans = numbered(inherited, sessionId, own);
+  let position = Math.max(after, last === undefined ? 0 : startOfLast(spans, last, before));
+  for (const { sourceId, skip, shift, ...span } of spans) {
+    const length = Math.min(span.length, before - 1 - shift);
     const from = Math.max(skip, position - shift);
     if (from >= length) continue;
     const limits = { count: Math.min(length - from, limit - page.entries.length), bytes };

@@ -56,9 +56,7 @@ export class TranscriptController implements ServiceImpl<typeof TranscriptServic
   }
 
   readTranscript(request: ReadTranscriptRequest, context: HandlerContext): Promise<TranscriptPage> {
-    return this.store.transact(callerOf(context), (tx) =>
-      readTranscript(tx, request.sessionId, request.after, request.limit, request.branch),
-    );
+    return this.store.transact(callerOf(context), (tx) => readTranscript(tx, request));
   }
 
   listBranches({ sessionId }: SessionRef, context: HandlerContext): Promise<Branches> {
@@ -80,7 +78,7 @@ export class TranscriptController implements ServiceImpl<typeof TranscriptServic
         stream: streamName(TRANSCRIPT, sessionId),
         timeoutMs,
         signal,
-        read: (tx) => readTranscript(tx, sessionId, position, LIMITS.pageSize),
+        read: (tx) => readTranscript(tx, { sessionId, after: position, limit: LIMITS.pageSize }),
         until: ({ entries }) => entries.length > 0,
       });
       position = page.entries.at(-1)?.seq ?? position;

@@ -26,7 +26,7 @@ import { borrowerOf } from '../loans/loans.projection.js';
 import { clearIfClosed, closeShelf } from './deleting.js';
 import { attachBox } from './own-box.js';
 import { eraseQueues } from './queues.js';
-import { type Shelf, shelf, type ShelfCommand, type ShelfEvent } from './shelf.js';
+import { type Shelf, shelf, type ShelfCommand, type ShelfEvent, shelved } from './shelf.js';
 import { attachFork, detachFork, requestSnapshot } from './taking.js';
 import { withTotals } from './totals.js';
 
@@ -110,7 +110,7 @@ export class Shelves {
       await this.store.transact(caller, (tx) => runOnShelf(tx, sessionId, detachFork(fork)));
     }
     // A transaction each: holding the shelf while claiming the next id could deadlock.
-    for (const snapshot of snapshots)
+    for (const snapshot of snapshots.filter(({ id }) => !shelved(before, id)))
       await this.store.transact(caller, (tx) => want(tx, sessionId, snapshot));
     for (const fork of forks)
       await this.store.transact(caller, (tx) => attach(tx, sessionId, fork));

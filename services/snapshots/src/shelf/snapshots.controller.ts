@@ -34,7 +34,7 @@ import { withQueues } from './queues.js';
 import { shelf } from './shelf.js';
 import { runOnShelf, Shelves } from './shelves.js';
 import { snapshotRows } from './snapshots.projection.js';
-import { checkAgentLimit, requestSnapshot } from './taking.js';
+import { checkAgentLimit, checkBacklog, requestSnapshot } from './taking.js';
 
 @Controller()
 export class SnapshotsController implements ServiceImpl<typeof SnapshotService> {
@@ -63,7 +63,8 @@ export class SnapshotsController implements ServiceImpl<typeof SnapshotService> 
     return this.store.once(
       caller,
       async (tx) => {
-        await runOnShelf(tx, sessionId, checkAgentLimit(snapshot), requestSnapshot(snapshot));
+        const checks = [checkAgentLimit(snapshot), checkBacklog];
+        await runOnShelf(tx, sessionId, ...checks, requestSnapshot(snapshot));
         // Before the commit: if the session refuses there is no snapshot, and if this process
         // dies, the session's own event asks for it again.
         await this.services.snapshotPoints.holdForSnapshot(

@@ -20,6 +20,7 @@ import { boxSourceLost, boxSourceReady } from './own-box.js';
 import { type ShelfCommand, type ShelfEvent, type Shelved, shelved } from './shelf.js';
 
 const MAX_HELD_BY_AGENT = 20;
+const MAX_PENDING = 25;
 
 export function requestSnapshot(snapshot: WantedSnapshot): ShelfCommand {
   return ({ life, lastOrdinal }) =>
@@ -39,6 +40,12 @@ export function checkAgentLimit({ wantedBy, reason }: WantedSnapshot): ShelfComm
     throw new Refusal('conflict', 'too_many_snapshots', message);
   };
 }
+
+export const checkBacklog: ShelfCommand = ({ snapshots }) => {
+  if (snapshots.filter(({ state }) => state === 'pending').length < MAX_PENDING) return [];
+  const message = `${MAX_PENDING} snapshots of this session are still being taken. Wait for those.`;
+  throw new Refusal('conflict', 'too_many_pending', message);
+};
 
 export function completeSnapshot(point: PointFixed, image: SnapshotImage): ShelfCommand {
   return (state) => {

@@ -1,5 +1,6 @@
+import { availableParallelism } from 'node:os';
 import { Inject, Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
-import { newCaller, type Progress, streamName } from '@sessionboxer/contracts';
+import { newCaller, type Progress, Refusal, streamName } from '@sessionboxer/contracts';
 import { EventStore, Leases, Loop } from '@sessionboxer/event-store';
 import { CONFIG, type Logger, LOGGER, Readiness } from '@sessionboxer/service-kit';
 import { type Job as QueuedJob, DelayedError, Queue, Worker } from 'bullmq';
@@ -16,6 +17,7 @@ import type { Job, SessionAssignment } from './job.js';
 import { progressIn, reporterFor } from './progress.js';
 import { PruneJob } from './prune-job.js';
 import { RebuildJob } from './rebuild-job.js';
+import { WorkerShare } from './worker-share.js';
 
 const QUEUE = 'snapshots';
 const CONCURRENCY = 4;
@@ -34,6 +36,7 @@ export class JobQueue implements OnModuleInit, OnModuleDestroy {
   private readonly queue: Queue;
   private readonly worker: Worker<unknown>;
   private readonly dispatcher: Loop;
+  private readonly share = new WorkerShare(CONCURRENCY, availableParallelism());
 
   constructor(
     commit: CommitJob,
@@ -96,6 +99,22 @@ export class JobQueue implements OnModuleInit, OnModuleDestroy {
     return progressIn(await this.queue.getJob(`commit-${snapshotId}`));
   }
 
+  /** The kind of each job that is due, and of each of those that runs or waits for a retry. */
+  async survey(): Promise<Record<'due' | 'running' | 'retrying', string[]>> {
+    if (this.redis.status !== 'ready')
+      throw new Refusal('unavailable', 'service_unavailable', 'Redis is not answering. Start it.');
+    const [due, active, delayed] = await Promise.all([
+      this.dueJobs(),
+      this.queue.getActive(),
+      this.queue.getDelayed(),
+    ]);
+    return {
+      due: due.map(({ job }) => job),
+      running: active.map(({ name }) => name),
+      retrying: delayed.filter(({ attemptsMade }) => attemptsMade > 0).map(({ name }) => name),
+    };
+  }
+
   private requireRedis(): void {
     if (this.redis.status !== 'ready') throw new Error(`the connection is ${this.redis.status}`);
   }
@@ -140,7 +159,8 @@ export class JobQueue implements OnModuleInit, OnModuleDestroy {
   private async process(queued: QueuedJob<unknown>, token?: string): Promise<void> {
     const data = dueJob.parse(queued.data);
     const { tenantId, sessionId } = data;
-    await using lease = await this.leases.tryAcquire(streamName('jobs', sessionId));
+    using slot = this.share.tryTake(tenantId, performance.now());
+    await using lease = slot && (await this.leases.tryAcquire(streamName('jobs', sessionId)));
     const assignment = lease && { caller: newCaller(tenantId), sessionId, lease };
     if (assignment && (await this.run(queued, data, assignment)) === 'done') return;
     await queued.moveToDelayed(Date.now() + LATER_MS, token);

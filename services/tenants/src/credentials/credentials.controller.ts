@@ -1,8 +1,11 @@
+import { create } from '@bufbuild/protobuf';
 import type { HandlerContext, ServiceImpl } from '@connectrpc/connect';
 import { Controller } from '@nestjs/common';
 import {
   type Credential,
   type CredentialRef,
+  type CredentialRefs,
+  CredentialRefsSchema,
   CredentialSchema,
   CredentialService,
 } from '@sessionboxer/contracts';
@@ -16,6 +19,7 @@ import {
   noSuchCredential,
   removeCredential,
   setCredential,
+  setFor,
   slotOf,
 } from './credentials.js';
 
@@ -48,6 +52,12 @@ export class CredentialsController implements ServiceImpl<typeof CredentialServi
       await this.vault.remove(tx, CredentialSchema, slotOf(ref));
     });
     return {};
+  }
+
+  async listCredentials(_request: object, context: HandlerContext): Promise<CredentialRefs> {
+    const caller = callerOf(context);
+    const { credentials } = await this.store.transact(caller, (tx) => tx.load(tenant, tx.tenantId));
+    return create(CredentialRefsSchema, { credentials: setFor(credentials, caller.actor?.userId) });
   }
 
   async openCredential(

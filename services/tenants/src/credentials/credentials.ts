@@ -64,6 +64,17 @@ export function slotOf({ name, userId }: Pick<CredentialRef, 'name' | 'userId'>)
   return userId === undefined ? name : `${userId}/${name}`;
 }
 
+/** The tenant's credentials, and one member's, among those slots. */
+export function setFor(
+  slots: readonly string[],
+  userId?: string,
+): Pick<CredentialRef, 'name' | 'userId'>[] {
+  const owners = userId === undefined ? [undefined] : [undefined, userId];
+  return owners
+    .flatMap((owner) => ALL_NAMES.map((name) => ({ name, userId: owner })))
+    .filter((it) => slots.includes(slotOf(it)));
+}
+
 /** A member's must not do what only an owner may: name a new host, or have a common word masked. */
 export function checkOwn({ userId, token, baseUrl }: Credential): TenantCommand {
   return ({ settings }) => {

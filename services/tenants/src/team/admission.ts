@@ -4,6 +4,7 @@ import {
   lowerRole,
   type Member,
   Refusal,
+  refuseSuspended,
   Role,
   type Terms,
 } from '@sessionboxer/contracts';
@@ -39,12 +40,6 @@ export function asOwner(keyId: string, nowMs: number, command: TeamCommand): Tea
     if (admit(holderOf(state, keyId), nowMs) === Role.OWNER) return command(state);
     throw new Refusal('forbidden', 'role_too_low', 'Only an owner can do that.');
   };
-}
-
-export function refuseSuspended(terms: Terms | undefined): void {
-  if (!terms?.suspended) return;
-  const message = 'This tenant is suspended. Ask the operator.';
-  throw new Refusal('forbidden', 'tenant_suspended', message);
 }
 
 export function unknownKey(kind: KeyKind): Refusal {

@@ -11,9 +11,10 @@ import {
   LIMITS,
   lowerRole,
   Refusal,
+  refuseSuspended,
   Role,
 } from '@sessionboxer/contracts';
-import { admit, holderOf, refuseSuspended, unknownKey } from './admission.js';
+import { admit, holderOf, unknownKey } from './admission.js';
 import { hasExpired, hashOf, type Minted, refuseRepeat } from './secret.js';
 import type { Team, TeamCommand, TeamEvent } from './team.js';
 

@@ -1,0 +1,65 @@
+import { type Caller, isRefusal } from '@sessionboxer/contracts';
+import { Wakeup } from '@sessionboxer/event-store';
+import { onBehalfOf, type Services } from '@sessionboxer/service-kit';
+
+const RECONNECT_MS = 500;
+/** Of one kind. Past it, a slow reader is told that any of that kind may have changed. */
+const MAX_UNSENT = 1_000;
+
+/** Each kind of news, with the service and the streams that it comes from. */
+const SOURCES = [
+  ['session', 'sessions', 'session'],
+  ['snapshots', 'snapshots', 'shelf'],
+  ['approval', 'policy', 'action'],
+  ['schedule', 'automations', 'schedule'],
+  ['notifications', 'automations', 'notifications'],
+] as const;
+
+export interface News {
+  readonly kind: (typeof SOURCES)[number][0];
+  /** Null if any thing of that kind may have changed. */
+  readonly id: string | null;
+}
+
+/** What changes in the caller's tenant, until `signal` aborts. After a gap, `id` is null. */
+export async function* followNews(
+  services: Services,
+  caller: Caller,
+  signal: AbortSignal,
+): AsyncGenerator<News[]> {
+  const [unsent, wakeup] = [new Map<News['kind'], Set<string | null>>(), new Wakeup()];
+  const note = (kind: News['kind'], ids: (string | null)[]): void => {
+    const all = new Set([...(unsent.get(kind) ?? []), ...ids]);
+    unsent.set(kind, all.has(null) || all.size > MAX_UNSENT ? new Set([null]) : all);
+    wakeup.ring();
+  };
+  const options = onBehalfOf(caller, { signal, waitMs: Infinity });
+  const watching = Promise.all(
+    SOURCES.map(async ([kind, service, streams]) => {
+      while (!signal.aborted) {
+        try {
+          let isFirst = true;
+          const touches = services.touchesOf(service).watchTouches({ kind: streams }, options);
+          for await (const { keys } of touches) {
+            note(kind, isFirst ? [null] : keys);
+            isFirst = false;
+          }
+        } catch (error) {
+          if (!isRefusal(error, 'unavailable')) throw error;
+        }
+        await new Wakeup().wait(RECONNECT_MS, signal);
+      }
+    }),
+  );
+  const failed = new AbortController();
+  watching.catch((error: unknown) => failed.abort(error));
+
+  const ended = AbortSignal.any([signal, failed.signal]);
+  while (!ended.aborted) {
+    const news = [...unsent].flatMap(([kind, ids]) => [...ids].map((id) => ({ kind, id })));
+    unsent.clear();
+    yield news;
+    await wakeup.wait(2 ** 30, ended);
+  }
+  failed.signal.throwIfAborted();
+}

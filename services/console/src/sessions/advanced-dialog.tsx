@@ -1,0 +1,75 @@
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import { api, byId } from '../api/client.js';
+import { useCan, useList, useSessionOffer } from '../api/queries.js';
+import { Dialog } from '../ui/dialog.js';
+import { Check, type Filled, Form, Input } from '../ui/form.js';
+import { Loaded, Notice } from '../ui/states.js';
+import { ModelField, OptionFields, optionsIn } from './agent-fields.js';
+import { BudgetField, PolicyFields, policyIn } from './policy-fields.js';
+import { useSessionDialog } from './session-context.js';
+
+export function AdvancedDialog(): ReactNode {
+  const { session, close } = useSessionDialog();
+  const [offered, canChange] = [useSessionOffer(session.id), useCan('member')];
+  const change = async (filled: Filled): Promise<void> => {
+    const body = {
+      title: filled.text('title'),
+      model: filled.has('model') ? (filled.optional('model') ?? null) : undefined,
+      options: optionsIn(filled, offered.data),
+      autoSnapshot: filled.has('autoSnapshot'),
+      budgetUsd: filled.number('budgetUsd') ?? null,
+      ...policyIn(filled),
+    };
+    await api.PATCH('/v1/sessions/{id}', { ...byId(session.id), body });
+    close();
+  };
+  return (
+    <Dialog
+      title="Advanced"
+      description="A change reaches the agent at its next turn, with its memory intact."
+      onClose={close}
+    >
+      <Loaded query={offered}>
+        {(offer) => (
+          <Form submit="Save" onSubmit={change} onCancel={close} disabled={!canChange}>
+            <Input
+              label="Title"
+              name="title"
+              required
+              maxLength={200}
+              defaultValue={session.title}
+            />
+            <div className="columns">
+              <ModelField offer={offer} model={session.model} />
+              <OptionFields offer={offer} options={session.options} />
+            </div>
+            <Check
+              role="switch"
+              name="autoSnapshot"
+              label="Take a snapshot after each turn"
+              defaultChecked={session.autoSnapshot}
+            />
+            <PolicyFields {...session} />
+            <BudgetField budgetUsd={session.budgetUsd} />
+            <Refusals sessionId={session.id} />
+          </Form>
+        )}
+      </Loaded>
+    </Dialog>
+  );
+}
+
+function Refusals({ sessionId }: { sessionId: string }): ReactNode {
+  const { data = [] } = useList(['refusals', sessionId], () =>
+    api.GET('/v1/sessions/{id}/egress-refusals', byId(sessionId)),
+  );
+  if (data.length === 0) return null;
+  return (
+    <Notice tone="warning">
+      The Sandbox was refused{' '}
+      {[...new Set(data.map(({ host, port }) => `${host}:${port}`))].join(', ')}.{' '}
+      <Link to="/settings/egress">See the allowed hosts</Link>
+    </Notice>
+  );
+}

@@ -1,0 +1,136 @@
+import type { Shapes } from '@sessionboxer/sdk';
+import type { ComponentProps, ReactNode } from 'react';
+import { Link } from 'react-router';
+import { api } from '../api/client.js';
+import { useAgents, useList } from '../api/queries.js';
+import { type Filled, Input, Select } from '../ui/form.js';
+
+export function useCredentials(): ReturnType<typeof useList<Shapes['Credential']>> {
+  return useList(['credentials'], () => api.GET('/v1/credentials'));
+}
+
+/** The agents that the person can start now. Unset until that is known. */
+export function useUsableAgents(): string[] | undefined {
+  const [agents, credentials] = [useAgents().data, useCredentials().data];
+  if (!agents || !credentials) return undefined;
+  return agents
+    .filter(
+      (agent) => !agent.needsCredential || credentials.some(({ name }) => name === agent.name),
+    )
+    .map(({ name }) => name);
+}
+
+export function AgentSelect({
+  value,
+  onChoose,
+  ...rest
+}: { value: string; onChoose: (agent: string) => void } & Pick<
+  ComponentProps<'select'>,
+  'name'
+>): ReactNode {
+  const [agents = [], usable] = [useAgents().data, useUsableAgents()];
+  const lacks = (name: string): boolean => usable?.includes(name) === false;
+  return (
+    <Select
+      label="Agent"
+      value={value}
+      onChange={({ target }) => onChoose(target.value)}
+      hint={
+        lacks(value) && (
+          <>
+            It needs a credential first. <Link to="/settings/agents">Add one</Link>
+          </>
+        )
+      }
+      {...rest}
+    >
+      {agents.map(({ name, title }) => (
+        <option key={name} value={name}>
+          {title}
+          {lacks(name) && ' (no credential)'}
+        </option>
+      ))}
+    </Select>
+  );
+}
+
+export function Choices({
+  of: { choices },
+  including,
+}: {
+  of: Shapes['AgentOption'];
+  including?: string | null;
+}): ReactNode {
+  return (
+    <>
+      {including && choices.every(({ value }) => value !== including) && (
+        <option>{including}</option>
+      )}
+      {choices.map(({ value, name }) => (
+        <option key={value} value={value}>
+          {name}
+        </option>
+      ))}
+    </>
+  );
+}
+
+interface Chosen {
+  readonly model?: string | null;
+  readonly options?: Record<string, string>;
+}
+
+/** An agent reports its models only once it has run, so until then one has to be typed. */
+export function ModelField({
+  offer,
+  model,
+  name = 'model',
+}: Chosen & { offer?: Shapes['Offer']; name?: string }): ReactNode {
+  if (!offer?.reported)
+    return (
+      <Input
+        label="Model"
+        name={name}
+        placeholder="The agent’s default"
+        defaultValue={model ?? ''}
+      />
+    );
+  return (
+    offer.model && (
+      <Select label="Model" name={name} defaultValue={model ?? ''}>
+        <option value="">The agent’s default</option>
+        <Choices of={offer.model} including={model} />
+      </Select>
+    )
+  );
+}
+
+export function OptionFields({
+  offer,
+  options = {},
+}: Chosen & { offer?: Shapes['Offer'] }): ReactNode {
+  return offer?.options.map((option) => (
+    <Select
+      key={option.id}
+      label={option.name}
+      name={`option ${option.id}`}
+      defaultValue={options[option.id] ?? ''}
+    >
+      <option value="">The agent’s default</option>
+      <Choices of={option} including={options[option.id]} />
+    </Select>
+  ));
+}
+
+/** Unset if there were no such fields, so that what is set stays so. */
+export function optionsIn(
+  filled: Filled,
+  offer?: Shapes['Offer'],
+): Record<string, string> | undefined {
+  if (!offer?.options.length) return undefined;
+  const chosen = offer.options.map(({ id }): [string, string] => [
+    id,
+    filled.exactly(`option ${id}`),
+  ]);
+  return Object.fromEntries(chosen.filter(([, value]) => value !== ''));
+}

@@ -1,0 +1,92 @@
+import { bodyOf, type Shapes } from '@sessionboxer/sdk';
+import { type ReactNode, useState } from 'react';
+import { useNavigate } from 'react-router';
+import { api } from '../api/client.js';
+import { useAgentOffer, useCan, useSettings } from '../api/queries.js';
+import { useSaved } from '../api/saved.js';
+import { Check, type Filled, Form, Input, TextArea } from '../ui/form.js';
+import { Page } from '../ui/page.js';
+import { Loaded } from '../ui/states.js';
+import {
+  AgentSelect,
+  ModelField,
+  OptionFields,
+  optionsIn,
+  useUsableAgents,
+} from './agent-fields.js';
+import { BudgetField, PolicyFields, policyIn } from './policy-fields.js';
+import { repositoriesIn, RepositoryFields } from './repository-fields.js';
+
+export function NewSession(): ReactNode {
+  return (
+    <Page title="New session">
+      <div className="card form-card">
+        <Loaded query={useSettings()}>
+          {(settings) => <NewSessionForm settings={settings} />}
+        </Loaded>
+      </div>
+    </Page>
+  );
+}
+
+function NewSessionForm({ settings }: { settings: Shapes['Settings'] }): ReactNode {
+  const [chosen, setChosen] = useState<string>();
+  const [prompt, setPrompt] = useSaved('draft of a new session');
+  const [usable, navigate] = [useUsableAgents(), useNavigate()];
+  const agent = chosen ?? usable?.[0] ?? 'shell';
+  const offer = useAgentOffer(agent).data;
+
+  const create = async (filled: Filled): Promise<void> => {
+    const body = {
+      agent,
+      title: filled.optional('title'),
+      model: filled.optional('model'),
+      options: optionsIn(filled, offer),
+      repos: repositoriesIn(filled),
+      prompt: prompt.trim() || undefined,
+      autoSnapshot: filled.has('autoSnapshot'),
+      budgetUsd: filled.number('budgetUsd'),
+      ...policyIn(filled),
+    };
+    const { id } = await bodyOf(api.POST('/v1/sessions', { body }));
+    setPrompt('');
+    await navigate(`/sessions/${id}`);
+  };
+
+  return (
+    <Form
+      submit="Create session"
+      onSubmit={create}
+      disabled={!useCan('member')}
+      blocked={!usable?.includes(agent)}
+    >
+      <div className="columns">
+        <AgentSelect value={agent} onChoose={setChosen} />
+        <ModelField key={agent} offer={offer} />
+      </div>
+      <TextArea
+        label="First message"
+        rows={5}
+        placeholder="What should the agent do? It can also start empty."
+        value={prompt}
+        onChange={({ target }) => setPrompt(target.value)}
+      />
+      <RepositoryFields />
+      <Input label="Title" name="title" placeholder="Optional" maxLength={200} />
+      <Check
+        role="switch"
+        name="autoSnapshot"
+        label="Take a snapshot after each turn"
+        defaultChecked={settings.autoSnapshot}
+      />
+      <details>
+        <summary>Advanced…</summary>
+        <div className="stack">
+          <OptionFields key={agent} offer={offer} />
+          <PolicyFields {...settings} />
+          <BudgetField />
+        </div>
+      </details>
+    </Form>
+  );
+}
