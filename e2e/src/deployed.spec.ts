@@ -25,6 +25,8 @@ import './scenarios/misbehaving-agents.js';
 import './scenarios/restarts.js';
 import './scenarios/outages.js';
 import './scenarios/tenant-isolation.js';
+import './scenarios/console/chat.js';
+import './scenarios/console/snapshots.js';
 import './scenarios/api-conventions.js';
 import './scenarios/read-models.js';
 // Last, because it looks at what all the others have left.

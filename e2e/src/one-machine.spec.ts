@@ -20,7 +20,7 @@ describe('sessionboxer up', () => {
       const server = await home.up(...options);
       expect(server.output).toContain(home.url);
       const [link = ''] = /http\S+\/auth\/link\S+/.exec(server.output) ?? [];
-      expect(await (await new Visitor().visit(link)).json()).toMatchObject({ role: 'owner' });
+      expect(await new Visitor().outcomeOf(link)).toMatchObject({ role: 'owner' });
       expect((await stat(home.clientFilePath)).mode & 0o777).toBe(0o600);
 
       const demo = home.run('demo');

@@ -1,4 +1,3 @@
-import { readFile } from 'node:fs/promises';
 import { eventually } from '@sessionboxer/testing';
 import { WAIT } from '../client/api.js';
 import { type ReadySnapshot, Session } from '../client/session.js';
@@ -10,9 +9,7 @@ import { AGENT_TRACES, bareStepsOf } from './bare-fork.js';
 import { settleDisk } from './gauges.js';
 import { proxyDownload } from './proxy-download.js';
 import { median, timed } from './report.js';
-import { type Bench, fill, MB, repeat, type Workload } from './workload.js';
-
-const ODD_AGENT = new URL('../../src/stand-ins/odd-agent.mjs', import.meta.url);
+import { type Bench, fill, MB, repeat, withTranscript, type Workload } from './workload.js';
 
 export const FORK_WORKLOADS = new Map<string, Workload>([
   ['claude', (bench) => besideBareSteps(bench, 'claude-code')],
@@ -86,11 +83,8 @@ async function ofLargeBox(bench: Bench): Promise<void> {
 
 async function ofLongTranscript({ tenant, report }: Bench): Promise<void> {
   report.heading('A fork with a transcript of 100,000 entries');
-  const args = ['--input-type=module', '--eval', await readFile(ODD_AGENT, 'utf8')];
-  await tenant.api.call('PUT', '/v1/agents/odd', { command: 'node', args });
   const sourceWith = async (entries: number): Promise<Source> => {
-    const origin = await tenant.start({ agent: 'odd' });
-    await origin.ask(`flood ${entries}`);
+    const origin = await withTranscript(tenant, entries);
     return { origin, snapshot: await origin.snapshot() };
   };
   const [short, long] = [await sourceWith(10), await sourceWith(100_000)];

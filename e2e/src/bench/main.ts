@@ -1,16 +1,10 @@
-import { mkdtemp, rm } from 'node:fs/promises';
-import { createServer } from 'node:net';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { SESSION_LABEL } from '@sessionboxer/docker';
 import { eventually } from '@sessionboxer/testing';
 import { z } from 'zod';
 import { Tenant } from '../client/tenant.js';
 import { docker, ofInstallation, resourcesWith } from '../harness/docker.js';
-import { freePort, LOOPBACK } from '../harness/ports.js';
-import { Stack } from '../harness/stack.js';
-import { FileServer } from '../stand-ins/file-server.js';
-import { ModelServer } from '../stand-ins/model-server.js';
+import { openRig } from '../harness/rig.js';
+import { CONSOLE_WORKLOADS } from './console-workloads.js';
 import { FLOOD_WORKLOADS } from './flood-workloads.js';
 import { FORK_WORKLOADS } from './fork-workloads.js';
 import { settleDisk } from './gauges.js';
@@ -25,6 +19,7 @@ const SUBJECTS = new Map([
   ['fork', FORK_WORKLOADS],
   ['mcp', MCP_WORKLOADS],
   ['flood', FLOOD_WORKLOADS],
+  ['console', CONSOLE_WORKLOADS],
 ]);
 
 const [subject = '', ...chosen] = process.argv.slice(2);
@@ -41,31 +36,13 @@ const engine = z
   .parse(await docker.info());
 console.log(`\nDocker ${engine.ServerVersion}, ${engine.Driver}`);
 
-await using started = new AsyncDisposableStack();
-const logs = await mkdtemp(join(tmpdir(), 'sessionboxer-bench-'));
-started.defer(() => rm(logs, { recursive: true }));
-process.env.SESSIONBOXER_TEST_LOGS = logs;
-const [model, web] = [new ModelServer(), new FileServer()];
-for (const server of [model, web]) {
-  await server.listen();
-  started.defer(() => server.close());
-}
-const echoPort = await freePort();
-const echo = createServer({ noDelay: true }, (socket) =>
-  socket.on('error', () => undefined).pipe(socket),
-);
-echo.listen(echoPort, LOOPBACK).unref();
-const echoAddress = `${LOOPBACK}:${echoPort}`;
-const stack = await Stack.prepare({
-  SESSIONBOXER_ALLOW_PRIVATE: `${model.address},${web.address},${echoAddress}`,
-});
-started.defer(() => stack.dispose());
-await stack.start();
+await using rig = await openRig();
+const { stack } = rig;
 
 const report = new Report();
 for (const name of names) {
   const tenant = await Tenant.create(stack.operator);
-  await workloads.get(name)?.({ stack, tenant, model, web, echoAddress, report });
+  await workloads.get(name)?.({ ...rig, tenant, report });
   await tenant.deleteSessions();
   // The next workload must not share the disk with the removal of this one's files.
   await eventually(async () => {

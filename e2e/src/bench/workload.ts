@@ -1,23 +1,18 @@
+import { readFile } from 'node:fs/promises';
 import type { Session } from '../client/session.js';
 import type { Tenant } from '../client/tenant.js';
 import { runInBox } from '../harness/docker.js';
-import type { Stack } from '../harness/stack.js';
-import type { FileServer } from '../stand-ins/file-server.js';
-import type { ModelServer } from '../stand-ins/model-server.js';
+import type { Rig } from '../harness/rig.js';
 import type { Report } from './report.js';
 
+const ODD_AGENT = new URL('../../src/stand-ins/odd-agent.mjs', import.meta.url);
 export const ROUNDS = 5;
 export const STANDARD_FILES = 30_000;
 export const [KB, MB] = [1_000, 1_000_000];
 const FILE_BYTES = 6_667;
 
-export interface Bench {
-  readonly stack: Stack;
+export interface Bench extends Rig {
   readonly tenant: Tenant;
-  readonly model: ModelServer;
-  readonly web: FileServer;
-  /** Of a server that sends back whatever it gets. */
-  readonly echoAddress: string;
   readonly report: Report;
 }
 
@@ -40,4 +35,13 @@ export async function repeat<T>(round: () => Promise<T>): Promise<T[]> {
   const results: T[] = [];
   while (results.length < ROUNDS) results.push(await round());
   return results;
+}
+
+/** Each of that many entries is a tool call. */
+export async function withTranscript(tenant: Tenant, entries: number): Promise<Session> {
+  const args = ['--input-type=module', '--eval', await readFile(ODD_AGENT, 'utf8')];
+  await tenant.api.call('PUT', '/v1/agents/odd', { command: 'node', args });
+  const session = await tenant.start({ agent: 'odd' });
+  await session.ask(`flood ${entries}`);
+  return session;
 }

@@ -1,3 +1,4 @@
+import { Sessionboxer } from '@sessionboxer/sdk';
 import type { z } from 'zod';
 import { pageOf, type Problem, problem } from './shapes.js';
 
@@ -12,12 +13,18 @@ export interface Answer {
   readonly body: unknown;
 }
 
-/** The REST API as the holder of one key, or of none, sees it. */
+/** The API as the holder of one key, or of none, sees it: by the SDK, or bare for what that cannot say. */
 export class Api {
+  readonly sdk: Sessionboxer;
+  readonly typed: Sessionboxer['api'];
+
   constructor(
     readonly url: string,
     readonly key?: string,
-  ) {}
+  ) {
+    this.sdk = new Sessionboxer({ url, apiKey: key });
+    this.typed = this.sdk.api;
+  }
 
   fetch(
     path: string,
@@ -35,7 +42,8 @@ export class Api {
       headers: body === undefined ? headers : { 'content-type': 'application/json', ...headers },
       body: typeof body === 'string' ? body : JSON.stringify(body),
     });
-    const text = await response.text();
+    const isEndless = response.headers.get('content-type') === 'text/event-stream';
+    const text = isEndless ? await response.body?.cancel() : await response.text();
     return {
       status: response.status,
       headers: response.headers,
@@ -78,4 +86,12 @@ export class Api {
   async list<Item>(path: string, item: z.ZodType<Item>): Promise<Item[]> {
     return (await this.pages(path, item, PAGE_SIZE)).flat();
   }
+}
+
+/** The body of a call by the SDK. The tests' own shapes check it, since the SDK's follow the server's. */
+export async function answerOf<Body>(
+  shape: z.ZodType<Body>,
+  call: Promise<{ data?: unknown }>,
+): Promise<Body> {
+  return shape.parse((await call).data);
 }

@@ -1,5 +1,6 @@
+import { bodyOf, type Shapes } from '@sessionboxer/sdk';
 import { eventually } from '@sessionboxer/testing';
-import { type Api, WAIT } from './api.js';
+import { answerOf, type Api, WAIT } from './api.js';
 import { EventStream } from './event-stream.js';
 import * as shapes from './shapes.js';
 import type { Entry, Message, Queue, SessionView, Snapshot } from './shapes.js';
@@ -26,8 +27,8 @@ export class Session {
     throw new Error(`The session did not start. It is ${status}. ${error ?? ''}`);
   }
 
-  async view(): Promise<SessionView> {
-    return shapes.session.parse(await this.api.call('GET', this.path));
+  view(): Promise<SessionView> {
+    return answerOf(shapes.session, this.api.typed.GET('/v1/sessions/{id}', this.own));
   }
 
   /** The session, as soon as it has that status. */
@@ -39,8 +40,11 @@ export class Session {
     });
   }
 
-  async change(change: object): Promise<SessionView> {
-    return shapes.session.parse(await this.api.call('PATCH', this.path, change));
+  change(body: Shapes['SessionChange']): Promise<SessionView> {
+    return answerOf(
+      shapes.session,
+      this.api.typed.PATCH('/v1/sessions/{id}', { ...this.own, body }),
+    );
   }
 
   stop(): Promise<SessionView> {
@@ -56,32 +60,30 @@ export class Session {
   }
 
   async delete(): Promise<void> {
-    await this.api.call('DELETE', this.path);
+    await this.api.typed.DELETE('/v1/sessions/{id}', this.own);
   }
 
   /** Does not wait for the turn. */
   async send(text: string, when?: 'now' | 'queue' | 'interrupt'): Promise<Message> {
-    return shapes.message.parse(
-      await this.api.call('POST', `${this.path}/messages`, { text, when }),
-    );
+    return shapes.message.parse(await this.api.sdk.send(this.id, { text, when }));
   }
 
-  async message({ id }: { id: string }): Promise<Message> {
-    return shapes.message.parse(await this.api.call('GET', `${this.path}/messages/${id}`));
+  message({ id }: { id: string }): Promise<Message> {
+    return answerOf(
+      shapes.message,
+      this.api.typed.GET('/v1/sessions/{id}/messages/{messageId}', this.about(id)),
+    );
   }
 
   /** The message, once its turn has ended. */
-  async settled({ id }: { id: string }): Promise<Message> {
-    return shapes.message.parse(
-      await this.api.call('GET', `${this.path}/messages/${id}`, undefined, WAIT),
-    );
+  async settled(message: { id: string }): Promise<Message> {
+    return shapes.message.parse(await this.api.sdk.settledMessage(this.id, message));
   }
 
   /** Plays a turn, however it ends. */
-  async play(text: string): Promise<Message> {
-    return shapes.message.parse(
-      await this.api.call('POST', `${this.path}/messages`, { text }, WAIT),
-    );
+  play(text: string): Promise<Message> {
+    const request = { ...this.own, body: { text }, headers: WAIT };
+    return answerOf(shapes.message, this.api.typed.POST('/v1/sessions/{id}/messages', request));
   }
 
   /** Plays a turn that must succeed, and returns the reply without its last line break. */
@@ -100,23 +102,29 @@ export class Session {
     });
   }
 
-  async queue(): Promise<Queue> {
-    return shapes.queue.parse(await this.api.call('GET', `${this.path}/queue`));
+  queue(): Promise<Queue> {
+    return answerOf(shapes.queue, this.api.typed.GET('/v1/sessions/{id}/queue', this.own));
   }
 
-  async setQueue(action: 'pause' | 'resume'): Promise<Queue> {
-    return shapes.queue.parse(await this.api.call('POST', `${this.path}/queue/${action}`));
+  setQueue(action: 'pause' | 'resume'): Promise<Queue> {
+    return answerOf(
+      shapes.queue,
+      this.api.typed.POST(`/v1/sessions/{id}/queue/${action}`, this.own),
+    );
   }
 
-  async changeQueued(
-    { id }: Message,
-    change: { text?: string; position?: number },
-  ): Promise<Queue> {
-    return shapes.queue.parse(await this.api.call('PATCH', `${this.path}/queue/${id}`, change));
+  changeQueued({ id }: Message, body: Shapes['QueuedChange']): Promise<Queue> {
+    return answerOf(
+      shapes.queue,
+      this.api.typed.PATCH('/v1/sessions/{id}/queue/{messageId}', { ...this.about(id), body }),
+    );
   }
 
-  async drop({ id }: Message): Promise<Queue> {
-    return shapes.queue.parse(await this.api.call('DELETE', `${this.path}/queue/${id}`));
+  drop({ id }: Message): Promise<Queue> {
+    return answerOf(
+      shapes.queue,
+      this.api.typed.DELETE('/v1/sessions/{id}/queue/{messageId}', this.about(id)),
+    );
   }
 
   transcript(): Promise<Entry[]> {
@@ -129,7 +137,11 @@ export class Session {
 
   /** Takes a snapshot, which must succeed. */
   async snapshot(): Promise<ReadySnapshot> {
-    return this.ready(await this.api.call('POST', `${this.path}/snapshots`, undefined, WAIT));
+    return this.ready(
+      await bodyOf(
+        this.api.typed.POST('/v1/sessions/{id}/snapshots', { ...this.own, headers: WAIT }),
+      ),
+    );
   }
 
   snapshots(): Promise<Snapshot[]> {
@@ -137,22 +149,33 @@ export class Session {
   }
 
   /** Waits for a snapshot that is being taken, and which must succeed. */
-  async taken({ id }: { id: string }): Promise<ReadySnapshot> {
-    return this.ready(await this.api.call('GET', `/v1/snapshots/${id}`, undefined, WAIT));
+  async taken(snapshot: { id: string }): Promise<ReadySnapshot> {
+    return this.ready(await this.api.sdk.settledSnapshot(snapshot));
   }
 
   /** A fork whose box is up. */
-  async fork(request: object = {}): Promise<Session> {
-    return Session.started(
-      this.api,
-      await this.api.call('POST', `${this.path}/forks`, request, WAIT),
+  async fork(body: Shapes['NewFork'] = {}): Promise<Session> {
+    const call = this.api.typed.POST('/v1/sessions/{id}/forks', {
+      ...this.own,
+      body,
+      headers: WAIT,
+    });
+    return Session.started(this.api, await bodyOf(call));
+  }
+
+  private act(action: 'stop' | 'resume' | 'cancel'): Promise<SessionView> {
+    return answerOf(
+      shapes.session,
+      this.api.typed.POST(`/v1/sessions/{id}/${action}`, { ...this.own, body: {}, headers: WAIT }),
     );
   }
 
-  private async act(action: string): Promise<SessionView> {
-    return shapes.session.parse(
-      await this.api.call('POST', `${this.path}/${action}`, undefined, WAIT),
-    );
+  private get own(): { params: { path: { id: string } } } {
+    return { params: { path: { id: this.id } } };
+  }
+
+  private about(messageId: string): { params: { path: { id: string; messageId: string } } } {
+    return { params: { path: { id: this.id, messageId } } };
   }
 
   /** A large one takes longer than one request may wait. */

@@ -1,17 +1,13 @@
-import { bodyOf, Sessionboxer, type Shapes } from '@sessionboxer/sdk';
+import { bodyOf, type Shapes } from '@sessionboxer/sdk';
 import { Api } from './api.js';
 
 export type Role = Shapes['Member']['role'];
-
-export function sdkOf({ url, key }: Api): Sessionboxer {
-  return new Sessionboxer({ url, apiKey: key });
-}
 
 export async function invite(
   owner: Api,
   body: Shapes['NewInvitation'],
 ): Promise<Shapes['IssuedInvitation'] & { token: string }> {
-  const invitation = await bodyOf(sdkOf(owner).api.POST('/v1/invitations', { body }));
+  const invitation = await bodyOf(owner.typed.POST('/v1/invitations', { body }));
   return { ...invitation, token: new URL(invitation.url).searchParams.get('token') ?? '' };
 }
 
@@ -22,13 +18,13 @@ export async function newMember(
 ): Promise<{ api: Api; userId: string; keyId: string }> {
   const { token } = await invite(owner, { name: `A ${role}`, role });
   const { apiKey, userId, id } = await bodyOf(
-    sdkOf(new Api(owner.url)).api.POST('/v1/join', { body: { token } }),
+    new Api(owner.url).typed.POST('/v1/join', { body: { token } }),
   );
   return { api: new Api(owner.url, apiKey), userId, keyId: id };
 }
 
 export async function meOf(api: Api): Promise<Shapes['Me']> {
-  return bodyOf(sdkOf(api).api.GET('/v1/me'));
+  return bodyOf(api.typed.GET('/v1/me'));
 }
 
 /** The operator's path of the key's tenant. */

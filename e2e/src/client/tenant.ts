@@ -1,4 +1,5 @@
-import { Api, WAIT } from './api.js';
+import { bodyOf, type Shapes } from '@sessionboxer/sdk';
+import { answerOf, Api, WAIT } from './api.js';
 import { Session } from './session.js';
 import * as shapes from './shapes.js';
 
@@ -7,25 +8,24 @@ export class Tenant {
 
   static async create(operator: Api, name = 'Tests'): Promise<Tenant> {
     const { apiKey } = shapes.createdTenant.parse(
-      await operator.call('POST', '/v1/admin/tenants', { name }),
+      await bodyOf(operator.typed.POST('/v1/admin/tenants', { body: { name } })),
     );
     return new Tenant(new Api(operator.url, apiKey));
   }
 
   /** Asks for a session, with the `shell` agent unless another is named, and does not wait. */
-  async create(request: object = {}): Promise<Session> {
-    return Session.of(
-      this.api,
-      await this.api.call('POST', '/v1/sessions', { agent: 'shell', ...request }),
-    );
+  async create(request: Partial<Shapes['NewSession']> = {}): Promise<Session> {
+    const body = { agent: 'shell', ...request };
+    return Session.of(this.api, await bodyOf(this.api.typed.POST('/v1/sessions', { body })));
   }
 
   /** A session whose box is up. */
-  async start(request: object = {}): Promise<Session> {
-    return Session.started(
-      this.api,
-      await this.api.call('POST', '/v1/sessions', { agent: 'shell', ...request }, WAIT),
-    );
+  async start(request: Partial<Shapes['NewSession']> = {}): Promise<Session> {
+    const call = this.api.typed.POST('/v1/sessions', {
+      body: { agent: 'shell', ...request },
+      headers: WAIT,
+    });
+    return Session.started(this.api, await bodyOf(call));
   }
 
   sessions(): Promise<shapes.SessionView[]> {
@@ -40,30 +40,39 @@ export class Tenant {
     return this.api.list(`/v1/approvals${query}`, shapes.approval);
   }
 
-  async answer(id: string, answer: 'allow' | 'deny'): Promise<shapes.Approval> {
-    return shapes.approval.parse(await this.api.call('POST', `/v1/approvals/${id}/${answer}`));
+  answer(id: string, answer: 'allow' | 'deny'): Promise<shapes.Approval> {
+    return answerOf(
+      shapes.approval,
+      this.api.typed.POST(`/v1/approvals/{id}/${answer}`, { params: { path: { id } } }),
+    );
   }
 
   schedules(): Promise<shapes.Schedule[]> {
     return this.api.list('/v1/schedules', shapes.schedule);
   }
 
-  async runNow(scheduleId: string): Promise<shapes.Run> {
-    return shapes.run.parse(await this.api.call('POST', `/v1/schedules/${scheduleId}/runs`));
+  runNow(id: string): Promise<shapes.Run> {
+    return answerOf(
+      shapes.run,
+      this.api.typed.POST('/v1/schedules/{id}/runs', { params: { path: { id } } }),
+    );
   }
 
-  async settings(): Promise<shapes.Settings> {
-    return shapes.settings.parse(await this.api.call('GET', '/v1/settings'));
+  settings(): Promise<shapes.Settings> {
+    return answerOf(shapes.settings, this.api.typed.GET('/v1/settings'));
   }
 
-  async changeSettings(change: Partial<shapes.Settings>): Promise<shapes.Settings> {
-    return shapes.settings.parse(await this.api.call('PATCH', '/v1/settings', change));
+  changeSettings(body: Shapes['SettingsChange']): Promise<shapes.Settings> {
+    return answerOf(shapes.settings, this.api.typed.PATCH('/v1/settings', { body }));
   }
 
   async setCredential(
     name: string,
     { token, baseUrl }: { token: string; baseUrl: string },
   ): Promise<void> {
-    await this.api.call('PUT', `/v1/credentials/${name}`, { token, baseUrl });
+    await this.api.typed.PUT('/v1/credentials/{name}', {
+      params: { path: { name } },
+      body: { token, baseUrl },
+    });
   }
 }

@@ -19,6 +19,13 @@ export class Visitor {
     throw new Error(`${start} redirects without end.`);
   }
 
+  /** Who it is if the visit leads to the console, or else the refusal. */
+  async outcomeOf(...visit: Parameters<Visitor['visit']>): Promise<unknown> {
+    const response = await this.visit(...visit);
+    const isConsole = response.headers.get('content-type')?.startsWith('text/html');
+    return (isConsole ? await this.step(new URL('/v1/me', response.url).href) : response).json();
+  }
+
   async step(
     url: string,
     { method, headers }: { method?: string; headers?: Record<string, string> } = {},

@@ -11,7 +11,7 @@ import { refuse, say, useTool } from '../stand-ins/model-server.js';
 import { connectClaude, connectCodex, holdTurn, startOddAgent } from './agents.js';
 import { stack, tenant } from './fixtures.js';
 
-const HANDOFF = { conversation: 'handoff' };
+const HANDOFF = { conversation: 'handoff' } as const;
 const REQUEST = 'Another agent is about to take over this work.';
 const TAKE_UP = 'Compare the workspace with the handoff, and take up what remains.';
 const WRITING = 'marker: Writing a handoff for a fork…';

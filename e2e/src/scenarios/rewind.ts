@@ -76,7 +76,7 @@ describe('a rewind', () => {
     await origin.ask(taken);
 
     const [ofOld, ofNew] = await Promise.all([
-      origin.fork({ snapshotId: replacement.savedSnapshotId }),
+      origin.fork({ snapshotId: replacement.savedSnapshotId ?? '' }),
       origin.fork(),
     ]);
     const inherited = await ofNew.transcript();

@@ -7,13 +7,13 @@ import { attachmentIdOf, sendWith } from '../client/attachments.js';
 import { everythingOf } from '../client/everything.js';
 import { refusalOf, rootFieldsOf } from '../client/graphql.js';
 import { type Route, routesOf } from '../client/routes.js';
-import { invite, newMember, sdkOf } from '../client/team.js';
+import { invite, newMember } from '../client/team.js';
 import { madeUpSecret } from '../harness/made-up-secrets.js';
 import { callBetweenTurns } from '../harness/mcp-shim.js';
 import { connectClaude, registerOddAgent } from './agents.js';
 import { anotherTenant, model, receiver, stack, tenant } from './fixtures.js';
 
-const OPEN_ROUTES = ['/healthz', '/readyz', '/openapi.json'];
+const OPEN_ROUTES = ['/healthz', '/readyz', '/openapi.json', '/v1/sign-in'];
 /** Their bodies are no JSON, or they concern a cookie. */
 const REST_ONLY =
   /\/(events|file|export|workspace|sign-out|\{attachmentId\})$|sessions\/\{id\}\/patch/;
@@ -100,6 +100,9 @@ function attempts(sessionId: string): Record<string, Attempt> {
     'GET /v1/schedules/{id}/runs': NOT_FOUND,
     'GET /v1/sessions/{id}/export': NOT_FOUND,
     'PUT /v1/sessions/{id}/workspace': NOT_FOUND,
+    // What it holds has a scenario of its own.
+    'GET /v1/events': { status: 200 },
+    'GET /v1/credentials': { status: 200, answer: { items: [] } },
     'GET /v1/me': { status: 200, answer: { otherTenants: [] } },
     'GET /v1/members': { status: 200, answer: { items: [{ name: 'Owner' }] } },
     'PATCH /v1/members/{id}': { body: { role: 'viewer' }, status: 404 },
@@ -192,7 +195,7 @@ describe('tenants', () => {
       members: member.userId,
       keys: member.keyId,
       invitations: (await invite(tenant.api, { name: 'Ours' })).id,
-      webhooks: (await bodyOf(sdkOf(tenant.api).api.POST('/v1/webhooks', { body: hook() }))).id,
+      webhooks: (await bodyOf(tenant.api.typed.POST('/v1/webhooks', { body: hook() }))).id,
       agents: agent,
       variables: 'ours',
       'mcp-servers': 'ours',

@@ -140,3 +140,21 @@ describe.each(Object.entries(buses))('the event transport %s', (_name, makeBus) 
     await expect(source.publish([event('k', 2)])).rejects.toThrow();
   });
 });
+
+describe("a Kafka consumer's lag", () => {
+  it('counts the events that it has not got through, and falls to none', async () => {
+    const bus = buses['on Kafka']();
+    const [source, reader] = [await bus.connect('source'), await bus.connect('reader')];
+    const mayRead = Promise.withResolvers();
+    try {
+      await reader.subscribe(['source'], () => mayRead.promise);
+      await eventually(() => source.publish([event('a', 1), event('a', 2), event('b', 1)]));
+      expect(await reader.countUnread()).toBeGreaterThanOrEqual(3);
+      mayRead.resolve();
+      await eventually(async () => expect(await reader.countUnread()).toBe(0));
+    } finally {
+      mayRead.resolve();
+      await Promise.all([source.close(), reader.close()]);
+    }
+  });
+});

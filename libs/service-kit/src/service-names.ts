@@ -1,4 +1,4 @@
-/** The services that answer gRPC calls. */
+/** The services that answer other services' calls. */
 export const INNER_SERVICE_NAMES = [
   'tenants',
   'sessions',

@@ -33,9 +33,9 @@ export class TouchesController implements ServiceImpl<typeof TouchService> {
     const { tenantId } = callerOf(context);
     const [unread, wakeup, missed] = [new Set<string>(), new Wakeup(), new AbortController()];
     const ended = AbortSignal.any([this.rpc.patience(context), missed.signal]);
-    const listening = this.store.notifications.onAny((name, owner) => {
+    const listening = this.store.notifications.on(tenantId, (name) => {
       if (name === undefined || unread.size === MAX_UNREAD_KEYS) missed.abort();
-      else if (owner === tenantId && name.startsWith(streamName(kind, ''))) {
+      else if (name.startsWith(streamName(kind, ''))) {
         unread.add(keyOf(name));
         wakeup.ring();
       }

@@ -18,11 +18,11 @@ describe('an agent in its own session', () => {
     const session = await tenant.start();
     using shim = await Shim.open(session);
 
-    for (const [agentTools, allowed] of Object.entries({
-      off: [],
-      session: OF_SESSION,
-      all: OF_ALL,
-    })) {
+    for (const [agentTools, allowed] of [
+      ['off', []],
+      ['session', OF_SESSION],
+      ['all', OF_ALL],
+    ] as const) {
       await session.change({ agentTools });
       expect((await shim.tools()).map(({ name }) => name).toSorted()).toEqual(allowed.toSorted());
       for (const name of OF_ALL) {

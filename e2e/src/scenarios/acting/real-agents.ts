@@ -67,7 +67,7 @@ describe('the real Claude Code', () => {
       [parent, claude, PROMPT],
       [child, codex, 'Read it.'],
     ] as const) {
-      for (const agentTools of ['off', 'all']) {
+      for (const agentTools of ['off', 'all'] as const) {
         const prompt = `Who are you under ${agentTools}?`;
         account.on(prompt, ours('whoami'), say('So.'));
         await session.change({ agentTools });

@@ -2,14 +2,10 @@ import { get } from 'node:http';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { bodyOf } from '@sessionboxer/sdk';
 import { Api } from '../../client/api.js';
-import { invite, meOf, sdkOf } from '../../client/team.js';
+import { invite, meOf } from '../../client/team.js';
 import { Visitor } from '../../client/visitor.js';
 import { SignInProvider } from '../../stand-ins/sign-in-provider.js';
 import { anotherTenant, stack, tenant } from '../fixtures.js';
-
-async function outcomeOf(visit: Promise<Response>): Promise<unknown> {
-  return (await visit).json();
-}
 
 function pressed(): { method: string; headers: Record<string, string> } {
   return {
@@ -20,7 +16,7 @@ function pressed(): { method: string; headers: Record<string, string> } {
 
 describe('a browser', () => {
   it('signs in once by a link, and its cookie counts only for our own pages', async () => {
-    const { url } = await bodyOf(sdkOf(tenant.api).api.POST('/v1/sign-in-links'));
+    const { url } = await bodyOf(tenant.api.typed.POST('/v1/sign-in-links'));
     const browser = new Visitor();
     const asKey = (secret = ''): Promise<{ status: number }> =>
       new Api(stack.url, secret).send('GET', '/v1/me');
@@ -33,22 +29,22 @@ describe('a browser', () => {
     expect((await asKey(url.split('=')[1])).status).toBe(401);
     const lured = await browser.visit(url, { headers: { 'sec-fetch-site': 'cross-site' } });
     expect([await lured.text(), browser.cookies.size]).toEqual([
-      expect.stringContaining('<button>'),
+      expect.stringContaining('<div id="root">'),
       0,
     ]);
-    expect(await outcomeOf(browser.visit(url))).toMatchObject({ role: 'owner' });
-    expect(await outcomeOf(new Visitor().visit(url))).toMatchObject({ code: 'invalid_link' });
+    expect(await browser.outcomeOf(url)).toMatchObject({ role: 'owner' });
+    expect(await new Visitor().outcomeOf(url)).toMatchObject({ code: 'invalid_link' });
     const cookie = browser.cookies.get('sessionboxer') ?? '';
     expect(cookie).toMatch(/HttpOnly.*SameSite=Lax/);
     expect((await asKey(/=(.*?);/.exec(cookie)?.[1])).status).toBe(401);
     for (const origin of [undefined, 'http://127.0.0.1:1', 'null'])
       for (const path of ['/v1/sign-out', '/graphql'])
-        expect(await outcomeOf(post(path, origin))).toMatchObject({ code: 'foreign_origin' });
+        expect(await (await post(path, origin)).json()).toMatchObject({ code: 'foreign_origin' });
 
     expect((await post('/v1/sign-out', stack.url)).status).toBe(204);
     expect(browser.cookies.size).toBe(0);
     browser.cookies.set('sessionboxer', cookie);
-    expect(await outcomeOf(browser.visit(`${stack.url}/v1/me`))).toMatchObject({
+    expect(await browser.outcomeOf(`${stack.url}/v1/me`)).toMatchObject({
       code: 'signed_out',
     });
   });
@@ -57,9 +53,9 @@ describe('a browser', () => {
     const { url } = await invite(tenant.api, { name: 'Guest', role: 'viewer' });
     const browser = new Visitor();
 
-    expect(await (await browser.visit(url)).text()).toContain('<button>');
+    expect(await (await browser.visit(url)).text()).toContain('<div id="root">');
     expect((await browser.visit(url, { method: 'POST' })).status).toBe(403);
-    expect(await outcomeOf(browser.visit(url, pressed()))).toMatchObject({
+    expect(await browser.outcomeOf(url, pressed())).toMatchObject({
       role: 'viewer',
       member: { name: 'Guest' },
     });
@@ -81,7 +77,7 @@ describe('with an OpenID Connect provider', () => {
   const provider = new SignInProvider();
   const as = (account: string, url: string): Promise<unknown> => {
     provider.account = account;
-    return outcomeOf(new Visitor().visit(url, url.includes('/join') ? pressed() : {}));
+    return new Visitor().outcomeOf(url, url.includes('/join') ? pressed() : {});
   };
 
   beforeAll(async () => {
@@ -128,9 +124,9 @@ describe('with an OpenID Connect provider', () => {
     while (!url.startsWith(`${stack.url}/auth/callback`))
       url = new URL((await asker.step(url)).headers.get('location') ?? '', url).href;
 
-    expect(await outcomeOf(victim.visit(url))).toMatchObject({ code: 'sign_in_failed' });
+    expect(await victim.outcomeOf(url)).toMatchObject({ code: 'sign_in_failed' });
     await victim.step(`${stack.url}/auth/login`);
-    expect(await outcomeOf(victim.visit(url))).toMatchObject({ code: 'sign_in_failed' });
-    expect(await outcomeOf(asker.visit(url))).toMatchObject({ member: { name: 'Planter' } });
+    expect(await victim.outcomeOf(url)).toMatchObject({ code: 'sign_in_failed' });
+    expect(await asker.outcomeOf(url)).toMatchObject({ member: { name: 'Planter' } });
   });
 });

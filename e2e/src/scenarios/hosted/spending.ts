@@ -2,7 +2,7 @@ import { describe, expect, it } from '@jest/globals';
 import { bodyOf } from '@sessionboxer/sdk';
 import { eventually } from '@sessionboxer/testing';
 import { Session } from '../../client/session.js';
-import { newMember, sdkOf } from '../../client/team.js';
+import { newMember } from '../../client/team.js';
 import { Tenant } from '../../client/tenant.js';
 import { named, tool, use } from '../../client/tools.js';
 import { boxOf } from '../../harness/docker.js';
@@ -81,7 +81,7 @@ describe("a member's own credential", () => {
       reason: expect.stringContaining('is spent'),
     });
     await child.delete();
-    const { api } = sdkOf(tenant.api);
+    const { api } = tenant.api.sdk;
     const report = async (by: 'tenant' | 'session_day'): Promise<object[]> =>
       (await bodyOf(api.GET('/v1/usage', { params: { query: { by } } }))).items;
     const some = { asymmetricMatch: (amount: number) => amount > 0 };

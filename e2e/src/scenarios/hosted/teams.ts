@@ -6,11 +6,11 @@ import { z } from 'zod';
 import { Api } from '../../client/api.js';
 import { routesOf } from '../../client/routes.js';
 import { Session } from '../../client/session.js';
-import { invite, meOf, newMember, sdkOf } from '../../client/team.js';
+import { invite, meOf, newMember } from '../../client/team.js';
 import { stack, tenant } from '../fixtures.js';
 
 const ROLES = ['viewer', 'member', 'owner'] as const;
-const OPEN = /^\S+ \/(healthz|readyz|v1\/join)$|\/v1\/admin\//;
+const OPEN = /^\S+ \/(healthz|readyz|v1\/join|v1\/sign-in)$|\/v1\/admin\//;
 const FOR_VIEWERS = /^GET |\/v1\/(me\/|keys|sign-in-links|sign-out)/;
 const FOR_OWNERS =
   /\/v1\/(invitations|webhooks|audit)|^(?!GET).* \/v1\/(settings|members|credentials|agents|variables|mcp-servers|retired-secrets)/;
@@ -70,7 +70,7 @@ describe('a team', () => {
   });
 
   it('has keys with a role, an expiry and a last use, and replays none to another', async () => {
-    const { api } = sdkOf(tenant.api);
+    const { api } = tenant.api.sdk;
     const expiresAt = new Date(Date.now() + 3_000).toISOString();
     const body = { name: 'CI', role: 'viewer', expiresAt } as const;
     const once = { 'idempotency-key': 'a key' };

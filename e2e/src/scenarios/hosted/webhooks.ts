@@ -3,7 +3,6 @@ import { describe, expect, it } from '@jest/globals';
 import { bodyOf } from '@sessionboxer/sdk';
 import { eventually } from '@sessionboxer/testing';
 import { Webhook } from 'standardwebhooks';
-import { sdkOf } from '../../client/team.js';
 import { tool } from '../../client/tools.js';
 import { anotherTenant, git, receiver, stack, tenant } from '../fixtures.js';
 
@@ -11,7 +10,7 @@ const EVENTS = ['turn.ended', 'approval.wanted', 'snapshot.failed', 'session.fai
 
 describe('a webhook', () => {
   it("gets its tenant's events signed, follows no redirect, is tried again, and keeps a log", async () => {
-    const { api } = sdkOf(tenant.api);
+    const { api } = tenant.api.sdk;
     const path = `/${randomUUID()}/moved`;
     const { id, secret } = await bodyOf(
       api.POST('/v1/webhooks', { body: { url: receiver.url + path, events: [...EVENTS] } }),

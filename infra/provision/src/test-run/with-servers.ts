@@ -6,6 +6,7 @@ import type { DockerCli } from '../docker/docker-cli.js';
 import { Progress } from '../progress.js';
 import { provision } from '../provision.js';
 import { runWithSetup, type Setup } from '../setup.js';
+import { provideChromium } from './chromium.js';
 import { provideContainerdEngine } from './containerd-engine.js';
 import { removeLeftovers } from './docker-leftovers.js';
 import { removeAbandonedRuns, removeRunDirectory } from './run-directories.js';
@@ -53,6 +54,7 @@ async function startServers(setup: Setup, runId: string, fail: Fail): Promise<En
     SESSIONBOXER_TEST_CONTAINERD_HOST: second?.docker.host,
     SESSIONBOXER_TEST_CONTAINERD_SOCKET: second?.socket,
     SESSIONBOXER_TEST_CTR: second?.ctr,
+    SESSIONBOXER_TEST_CHROMIUM: await provideChromium(setup).catch((it: unknown) => void fail(it)),
   };
 }
 

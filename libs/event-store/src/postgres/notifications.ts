@@ -6,7 +6,7 @@ import { Loop } from '../background/loop.js';
 const CHECK_INTERVAL_MS = 10_000;
 
 /** Gets no name after a reconnection, when anything may have been missed. */
-export type Listener = (name?: string, tenantId?: string) => void;
+export type Listener = (name?: string) => void;
 
 /**
  * Hears which names (streams, mostly) any replica of the service has touched. Its connection also
@@ -32,6 +32,7 @@ export class Notifications {
     this.keepConnected.start();
   }
 
+  /** With a tenant's id for the name, it hears all of that tenant's names. */
   on(name: string, listener: Listener): Disposable {
     const listeners = this.byName.get(name) ?? new Set();
     this.byName.set(name, listeners.add(listener));
@@ -72,8 +73,10 @@ export class Notifications {
     client.on('notification', ({ payload = '' }) => {
       const space = payload.indexOf(' ');
       const name = payload.slice(space + 1);
-      for (const listener of [...this.forAll, ...(this.byName.get(name) ?? [])])
-        listener(name, payload.slice(0, space));
+      const named = [name, payload.slice(0, space)].flatMap((it) => [
+        ...(this.byName.get(it) ?? []),
+      ]);
+      for (const listener of [...this.forAll, ...named]) listener(name);
     });
     try {
       await client.connect();

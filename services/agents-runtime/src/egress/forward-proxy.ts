@@ -83,7 +83,7 @@ async function tunnel(
   }
   client.write('HTTP/1.1 200 Connection established\r\n\r\n');
   upstream.write(head);
-  await Promise.allSettled([pipeline(client, upstream), pipeline(upstream, inBatches, client)]);
+  await Promise.allSettled([pipeline(client, upstream), pipeline(inBatches(upstream), client)]);
 }
 
 function notAProxyRequest(): Refusal {

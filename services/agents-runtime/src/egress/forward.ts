@@ -26,8 +26,10 @@ const HOP_BY_HOP = [
 export const BATCHING = { highWaterMark: 256 * 1024 };
 
 /** All that has arrived during one write to the link goes into the next. */
-export async function* inBatches(source: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
-  for await (const batch of source) {
+export async function* inBatches(source: Readable): AsyncGenerator<Buffer> {
+  // A socket that has said all may still be listening.
+  const batches: AsyncIterable<Buffer> = source.iterator({ destroyOnReturn: false });
+  for await (const batch of batches) {
     notePassing(batch);
     yield batch;
   }

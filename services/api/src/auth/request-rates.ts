@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { type Caller, Role } from '@sessionboxer/contracts';
 import { admitCall, EventStore, Wakeup } from '@sessionboxer/event-store';
-import type { FastifyReply } from 'fastify';
+import type { FastifyReply, FastifyRequest } from 'fastify';
 import { TooManyRequests } from '../problems/problem.js';
 import { FairShare } from './fair-share.js';
 
@@ -26,10 +26,10 @@ export class RequestRates {
     const route = reply.request.routeOptions.url ?? '';
     const isMending = caller.role === Role.OWNER && MENDING.test(route);
     const bucket = (isMending ? caller.actor?.userId : undefined) ?? caller.tenantId;
-    const { interrupted, headers } = reply.request;
+    const { interrupted } = reply.request;
     interrupted.throwIfAborted();
     this.countAsOpen(bucket, interrupted);
-    await this.pace(bucket, interrupted, IDLE.test(route) || headers.prefer !== undefined);
+    if (!isMending) await this.pace(bucket, reply.request, IDLE.test(route));
     if (perMinute !== undefined) await this.takeFromQuota(caller, bucket, perMinute);
   }
 
@@ -45,7 +45,8 @@ export class RequestRates {
     });
   }
 
-  private async pace(bucket: string, ended: AbortSignal, isIdle: boolean): Promise<void> {
+  private async pace(bucket: string, request: FastifyRequest, isIdle: boolean): Promise<void> {
+    const ended = request.interrupted;
     const waitMs = this.shares.book(bucket, performance.now(), LONGEST_PACING_MS);
     if (waitMs > LONGEST_PACING_MS)
       throw new TooManyRequests('is past its share of the server', Math.ceil(waitMs / 1_000));
@@ -53,9 +54,10 @@ export class RequestRates {
     ended.throwIfAborted();
     if (isIdle) return;
     const startedAtMs = performance.now();
-    ended.addEventListener('abort', () =>
-      this.shares.settle(bucket, performance.now() - startedAtMs, performance.now()),
-    );
+    ended.addEventListener('abort', () => {
+      const nowMs = performance.now();
+      if (!request.isWaiting) this.shares.settle(bucket, nowMs - startedAtMs, nowMs);
+    });
   }
 
   private async takeFromQuota(caller: Caller, bucket: string, perMinute: number): Promise<void> {

@@ -35,8 +35,9 @@ export async function sendConsole(reply: FastifyReply): Promise<void> {
     .send(await readFile(pagePath()));
 }
 
-export async function serveConsole(server: FastifyInstance): Promise<void> {
-  await server.register(fastifyStatic, {
+export function serveConsole(server: FastifyInstance): void {
+  // Awaiting it would close the routes so far before Nest has given them its error handler.
+  void server.register(fastifyStatic, {
     root: join(dirname(pagePath()), 'assets'),
     prefix: '/assets/',
     decorateReply: false,

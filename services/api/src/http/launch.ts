@@ -43,7 +43,7 @@ export async function launch(
     acceptOnlyJson(server);
     app.get(OpenApi).serve(server, app);
     serveMcp(server, app.get(Services), config.SESSIONBOXER_PUBLIC_URL);
-    await serveConsole(server);
+    serveConsole(server);
     await app.listen(config.SESSIONBOXER_PORT, config.SESSIONBOXER_HOST);
     return app;
   } catch (error) {

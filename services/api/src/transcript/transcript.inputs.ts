@@ -12,7 +12,9 @@ export const eventsQuery = z.object({
 export const transcriptQuery = eventsQuery.extend({
   limit: pageSize.default(LIMITS.pageSize),
   before: seq.optional().describe('Only the entries with a lower `seq`.'),
-  last: pageSize.optional().describe('Only the newest so many. With `before`, it pages backwards.'),
+  last: pageSize
+    .optional()
+    .describe('Without `after`, begin so many entries before the end, or before `before`.'),
   branch: shortText.optional().describe('Default: the current one.'),
 });
 

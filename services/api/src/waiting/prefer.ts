@@ -4,6 +4,13 @@ import { LIMITS, present } from '@sessionboxer/contracts';
 import type { FastifyReply } from 'fastify';
 import type { Patience } from './settle.js';
 
+declare module 'fastify' {
+  interface FastifyRequest {
+    /** Its route waits for slow work, so the time that it takes says nothing of its cost. */
+    isWaiting?: boolean;
+  }
+}
+
 const WAIT = /(?:^|,)\s*wait\s*=\s*("?)(\d+)\1\s*(?:$|[,;])/i;
 
 /** RFC 7240: the first `wait` counts, and a preference that is not understood is ignored. */
@@ -19,6 +26,7 @@ function applyPreference(_data: unknown, context: ExecutionContext): Patience {
   const reply = context.switchToHttp().getResponse<FastifyReply>();
   const seconds = preferredWaitSeconds(reply.request.headers.prefer);
   if (seconds !== undefined) reply.header('preference-applied', `wait=${seconds}`);
+  reply.request.isWaiting = Boolean(seconds);
   return { waitMs: (seconds ?? 0) * 1_000, signal: reply.request.interrupted };
 }
 

@@ -22,6 +22,7 @@ export class ToolCallTracker {
   private beganHere = false;
   /** Content from before the call ran: mostly its input again, so shown only if nothing else is. */
   private preview = '';
+  private previewIsDiff = false;
   private hasOutput = false;
   /** A digest stands in for the content that was last sent, which may be huge. */
   private sent = { chars: 0, digest: digestOf('') };
@@ -74,11 +75,13 @@ export class ToolCallTracker {
 
     const text = content?.map(render).join('\n') ?? '';
     if (this.status === 'pending') {
-      if (content) this.preview = text;
+      if (content) [this.preview, this.previewIsDiff] = [text, content.some(isDiff)];
       return '';
     }
     if (text) return this.unsentPartOf(text);
     if (this.hasOutput || this.status === 'in_progress') return '';
+    // An edit's diff says more than the tool's word that it was made.
+    if (this.previewIsDiff && this.status === 'completed') return this.unsentPartOf(this.preview);
     return this.unsentPartOf(renderRaw(rawOutput) || this.preview);
   }
 
@@ -95,6 +98,10 @@ function field(value: string | null | undefined, maxChars: number): string | und
 
 function digestOf(text: string): string {
   return hash('sha256', text);
+}
+
+function isDiff({ type }: ToolContent): boolean {
+  return type === 'diff';
 }
 
 function render(item: ToolContent): string {

@@ -121,6 +121,17 @@ describe("a tool call's output", () => {
       ],
       'f\n-a\n+b',
     ],
+    ...[
+      ['completed', 'f\n+b'],
+      ['failed', 'The tool says so'],
+    ].map(([status = '', expected]) => [
+      `shows the diff that came in advance only if the edit was made: ${status}`,
+      [
+        tool('pending', undefined, { content: [{ type: 'diff', path: 'f', newText: 'b' }] }),
+        tool(status, undefined, { rawOutput: 'The tool says so' }),
+      ],
+      expected,
+    ]),
   ])('%s', (_rule, updates, expected) => {
     expect(toolOutputOf(translate(...updates))).toBe(expected);
   });

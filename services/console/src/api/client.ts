@@ -21,10 +21,13 @@ export const cache = new QueryClient({
 export function clientWith(apiKey?: string): Sessionboxer {
   const made = new Sessionboxer({ url: location.origin, apiKey });
   made.api.use({
-    onResponse() {
-      if (reachable.value) return;
-      reachable.set(true);
-      void cache.invalidateQueries();
+    onResponse({ response: { status, headers } }) {
+      // A proxy in front answers for a server that is down, but not with a problem document.
+      const isOurs =
+        status < PASSING_FROM_STATUS || headers.get('content-type') === 'application/problem+json';
+      if (isOurs === reachable.value) return;
+      reachable.set(isOurs);
+      if (isOurs) void cache.invalidateQueries();
     },
     onError({ request }) {
       if (!request.signal.aborted) reachable.set(false);
@@ -51,6 +54,11 @@ export function byId(id: string): { params: { path: { id: string } } } {
 
 export function byName(name: string): { params: { path: { name: string } } } {
   return { params: { path: { name } } };
+}
+
+/** `randomUUID` is missing on a page that came by plain HTTP from another machine. */
+export function newKey(): string {
+  return crypto.getRandomValues(new Uint32Array(4)).join('-');
 }
 
 export function mayPass(error: unknown): boolean {

@@ -40,6 +40,8 @@ export function useMe(): UseQueryResult<Shapes['Me']> {
     queryFn: () => bodyOf(api.GET('/v1/me')),
     staleTime: 60_000,
     retryOnMount: false,
+    // Reading it anew while signed out would take the sign-in form away, with what is typed there.
+    refetchOnWindowFocus: ({ state }) => state.data !== undefined,
   });
 }
 

@@ -20,6 +20,7 @@ function SignedIn(): ReactNode {
   const [{ key }, navigate] = [useLocation(), useNavigate()];
   // The drawer belongs to one place, and so closes when a link in it is followed.
   const [drawerAt, setDrawerAt] = useState<string>();
+  if (drawerAt !== undefined && drawerAt !== key) setDrawerAt(undefined);
   useNews();
   useEffect(() => {
     const way = takeWayBack();

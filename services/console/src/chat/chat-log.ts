@@ -4,6 +4,7 @@ import { Store } from '../api/store.js';
 import { type Block, Blocks } from './blocks.js';
 
 const PAGE_ENTRIES = 200;
+const PAGES_AT_ONCE = 5;
 const SHOW_EVERY_MS = 50;
 
 export interface Shown {
@@ -41,6 +42,11 @@ export class ChatLog {
     const after = this.entries.at(-1)?.seq;
     for await (const entry of client.follow(this.sessionId, { after, signal })) {
       signal.throwIfAborted();
+      if (entry.inherited && this.entries.length === 0) {
+        // A fork has just got its origin's chat, which may be long.
+        this.openedAtSeq = undefined;
+        return this.follow(signal);
+      }
       this.entries.push(entry);
       this.blocks.add(entry);
       this.showing ??= setTimeout(() => this.show(), SHOW_EVERY_MS);
@@ -51,10 +57,12 @@ export class ChatLog {
     if (!this.hasEarlier || this.isLoadingEarlier) return;
     this.isLoadingEarlier = true;
     try {
-      // Many entries can be one block, and a list that has not grown would not ask again.
-      const count = this.blocks.all.length;
-      do this.prepend(await this.pageBefore(this.entries[0]?.seq));
-      while (this.shown.value?.hasEarlier && this.blocks.all.length === count);
+      // Many entries can be one block, of which the reader wants to see the beginning.
+      const count = this.shown.value?.olderCount;
+      for (let page = 0; page < PAGES_AT_ONCE; page++) {
+        this.prepend(await this.pageBefore(this.entries[0]?.seq));
+        if (!this.shown.value?.hasEarlier || this.shown.value.olderCount !== count) return;
+      }
     } finally {
       this.isLoadingEarlier = false;
     }

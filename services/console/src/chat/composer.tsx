@@ -1,54 +1,37 @@
 import type { Session } from '@sessionboxer/sdk';
 import { useMutation } from '@tanstack/react-query';
 import { ArrowUp, Paperclip, Square, X } from 'lucide-react';
-import { type KeyboardEvent, type ReactNode, useRef, useState } from 'react';
+import { type KeyboardEvent, type ReactNode, useRef } from 'react';
 import { api, byId, wordsOf } from '../api/client.js';
 import { useSessionOffer } from '../api/queries.js';
-import { saved, useSaved } from '../api/saved.js';
 import { useAction } from '../api/use-action.js';
 import { Button, IconButton } from '../ui/button.js';
 import { amount, bytes, dollars } from '../ui/format.js';
 import { Notice } from '../ui/states.js';
-import { toast } from '../ui/toasts.js';
 import { useCommands } from './commands.js';
+import { useDraft } from './draft.js';
 import { ModelPicker } from './model-picker.js';
-import { MAX_FILE_BYTES, MAX_FILES, type Outgoing, send } from './outgoing.js';
+import { type Outgoing, send } from './outgoing.js';
 
 /** With a finger there is no Shift+Enter, so Enter stays a line break. */
 const hasKeyboard = matchMedia('(hover: hover)').matches || navigator.maxTouchPoints === 0;
 
-export function draftName(sessionId: string): string {
-  return `draft ${sessionId}`;
-}
-
 export function Composer({ session }: { session: Session }): ReactNode {
   const { id, status, asleep, usage } = session;
-  const [text, setText] = useSaved(draftName(id));
-  const [files, setFiles] = useState<readonly File[]>([]);
+  const { text, setText, files, attach, detach, remove } = useDraft(id);
   const picker = useRef<HTMLInputElement>(null);
   const offer = useSessionOffer(id).data;
   const commands = useCommands(offer?.commands ?? [], text, setText);
   const cancelling = useAction(() => api.POST('/v1/sessions/{id}/cancel', byId(id)));
   const sending = useMutation({
     mutationFn: (message: Outgoing) => send(id, message),
-    onSuccess(_done, sent) {
-      // What was typed meanwhile stays.
-      const now = saved(draftName(id)) || sent.text;
-      setText(now.startsWith(sent.text) ? now.slice(sent.text.length) : now);
-      setFiles((all) => all.filter((it) => !sent.files.includes(it)));
-    },
+    onSuccess: (_done, sent) => remove(sent),
   });
 
   const isDown = status === 'error' || (status === 'stopped' && !asleep);
   const canSend = text.trim() !== '' && !sending.isPending;
   const submit = (when: Outgoing['when'] = isDown ? 'queue' : 'now'): void => {
     if (canSend) sending.mutate({ text, files, when });
-  };
-  const attach = (added: FileList | null): void => {
-    const all = [...files, ...(added ?? [])];
-    if (all.length <= MAX_FILES && all.reduce((sum, { size }) => sum + size, 0) <= MAX_FILE_BYTES)
-      setFiles(all);
-    else toast(`A message takes ${MAX_FILES} files, of 20 MiB in all. Attach fewer.`, 'error');
   };
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.nativeEvent.isComposing) return;
@@ -80,11 +63,7 @@ export function Composer({ session }: { session: Session }): ReactNode {
             <span key={index} className="chip">
               <span className="clipped">{file.name}</span>{' '}
               <span className="muted">{bytes(file.size)}</span>
-              <IconButton
-                label={`Remove ${file.name}`}
-                icon={X}
-                onClick={() => setFiles(files.toSpliced(index, 1))}
-              />
+              <IconButton label={`Remove ${file.name}`} icon={X} onClick={() => detach([file])} />
             </span>
           ))}
         </div>
@@ -126,18 +105,21 @@ export function Composer({ session }: { session: Session }): ReactNode {
               .join(' · ')}
           </small>
           <div className="row end">
-            {status === 'running' &&
-              (canSend ? (
-                <Button onClick={() => submit('interrupt')}>Interrupt and send</Button>
-              ) : (
+            {status === 'running' && (
+              <>
+                {text.trim() !== '' && (
+                  <Button onClick={() => submit('interrupt')}>Interrupt and send</Button>
+                )}
                 <Button
+                  className="terse"
                   icon={Square}
                   disabled={cancelling.isRunning}
                   onClick={() => cancelling.run()}
                 >
-                  Cancel
+                  <span>Cancel</span>
                 </Button>
-              ))}
+              </>
+            )}
             <Button look="primary" icon={ArrowUp} disabled={!canSend} onClick={() => submit()}>
               {status === 'running' || isDown ? 'Queue' : 'Send'}
             </Button>

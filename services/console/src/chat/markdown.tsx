@@ -1,5 +1,5 @@
 import './markdown.css';
-import { type ComponentProps, memo, type ReactNode, useRef } from 'react';
+import { Component, type ComponentProps, memo, type ReactNode, useRef } from 'react';
 import ReactMarkdown, { type Components } from 'react-markdown';
 import rehypeHighlight from 'rehype-highlight';
 import remarkGfm from 'remark-gfm';
@@ -37,18 +37,33 @@ const COMPONENTS: Components = {
   input: ({ checked }) => <input type="checkbox" checked={checked} disabled aria-label="Done" />,
 };
 
+/** Text that is nested deeply enough overflows the parser's stack, and must not take the page along. */
+class OrPlain extends Component<{ text: string; children: ReactNode }, { hasFailed: boolean }> {
+  override state = { hasFailed: false };
+
+  static getDerivedStateFromError(): { hasFailed: boolean } {
+    return { hasFailed: true };
+  }
+
+  override render(): ReactNode {
+    return this.state.hasFailed ? <LongText text={this.props.text} /> : this.props.children;
+  }
+}
+
 /** HTML in the text stays text. */
 export const Markdown = memo(function Markdown({ text }: { text: string }): ReactNode {
   if (text.length > MAX_CHARS) return <LongText text={text} />;
   return (
-    <div className="markdown">
-      <ReactMarkdown
-        remarkPlugins={[remarkGfm]}
-        rehypePlugins={[rehypeHighlight]}
-        components={COMPONENTS}
-      >
-        {text}
-      </ReactMarkdown>
-    </div>
+    <OrPlain text={text}>
+      <div className="markdown">
+        <ReactMarkdown
+          remarkPlugins={[remarkGfm]}
+          rehypePlugins={[rehypeHighlight]}
+          components={COMPONENTS}
+        >
+          {text}
+        </ReactMarkdown>
+      </div>
+    </OrPlain>
   );
 });

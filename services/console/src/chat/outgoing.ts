@@ -1,9 +1,6 @@
-import { Refused, type Shapes } from '@sessionboxer/sdk';
-import { api, mayPass } from '../api/client.js';
+import type { Shapes } from '@sessionboxer/sdk';
+import { api, mayPass, newKey } from '../api/client.js';
 import { save, saved } from '../api/saved.js';
-
-export const MAX_FILES = 10;
-export const MAX_FILE_BYTES = 20 * 1024 * 1024;
 
 export interface Outgoing {
   readonly text: string;
@@ -23,16 +20,19 @@ function inBase64(file: File): Promise<string> {
   });
 }
 
-/** A message whose answer was lost may have arrived. Sent again, it has the same key, and so plays once. */
+const WHENS = ['now', 'queue', 'interrupt'] as const;
+const unansweredName = (id: string): string => `unanswered ${id}`;
+
+/** The same text is a new message once its draft has been emptied. */
+export function forgetUnanswered(id: string): void {
+  save(unansweredName(id), '');
+}
+
+/** A message whose answer was lost may have arrived. It is sent again just as before, and so plays once. */
 export async function send(id: string, { text, files, when }: Outgoing): Promise<void> {
-  const [name, content] = [
-    `unanswered ${id}`,
-    JSON.stringify([text, when, files.map((it) => [it.name, it.size])]),
-  ];
-  const [, earlierKey, earlierContent] = /^(\S+) (.*)$/s.exec(saved(name)) ?? [];
-  const key =
-    (earlierContent === content && earlierKey) ||
-    crypto.getRandomValues(new Uint32Array(4)).join('-');
+  const content = JSON.stringify([text, files.map((it) => [it.name, it.size])]);
+  const earlier = /^(\S+) (\S+) (.*)$/s.exec(saved(unansweredName(id)));
+  const [, key = newKey(), earlierWhen] = earlier?.[3] === content ? earlier : [];
   const attachments = await Promise.all(
     files.map(async (file) => ({
       name: file.name,
@@ -40,13 +40,14 @@ export async function send(id: string, { text, files, when }: Outgoing): Promise
       data: await inBase64(file),
     })),
   );
-  save(name, `${key} ${content}`);
+  const body = { text, attachments, when: WHENS.find((it) => it === earlierWhen) ?? when };
+  save(unansweredName(id), `${key} ${body.when} ${content}`);
   try {
     const params = { path: { id }, header: { 'Idempotency-Key': key } };
-    await api.POST('/v1/sessions/{id}/messages', { params, body: { text, when, attachments } });
+    await api.POST('/v1/sessions/{id}/messages', { params, body });
   } catch (error) {
-    if (error instanceof Refused && !mayPass(error)) save(name, '');
+    if (!mayPass(error)) forgetUnanswered(id);
     throw error;
   }
-  save(name, '');
+  forgetUnanswered(id);
 }

@@ -5,13 +5,17 @@ import { api } from '../api/client.js';
 import { useCan } from '../api/queries.js';
 import { useAction } from '../api/use-action.js';
 import { Button } from '../ui/button.js';
-import { Check, type Filled, Form, Group, Input } from '../ui/form.js';
+import type { Filled } from '../ui/filled.js';
+import { Check, Form, Group, Input } from '../ui/form.js';
 import { Badge } from '../ui/states.js';
 import type { QuestionBlock } from './blocks.js';
 import { Markdown } from './markdown.js';
 
 type Field = Shapes['Question']['fields'][number];
 type Value = string | number | boolean | string[];
+
+/** By question. A card that is scrolled out of view leaves the DOM, with its fields. */
+const halfFilled = new Map<string, FormData>();
 
 export function QuestionCard({
   question,
@@ -36,7 +40,14 @@ export function QuestionCard({
   const heading = kind === 'plan' ? 'The agent proposes a plan' : 'The agent asks';
 
   return (
-    <div className={`card ask ${isOpen ? 'open' : ''}`} role="group" aria-label={heading}>
+    <div
+      className={`card ask ${isOpen ? 'open' : ''}`}
+      role="group"
+      aria-label={heading}
+      onChange={({ currentTarget }) =>
+        halfFilled.set(id, new FormData(currentTarget.querySelector('form') ?? undefined))
+      }
+    >
       <div className="row">
         <MessageCircleQuestion />
         <strong>{heading}</strong>
@@ -60,7 +71,16 @@ export function QuestionCard({
           }
         >
           {fields.map((field) => (
-            <FieldView key={field.id} field={field} />
+            <FieldView
+              key={field.id}
+              field={field}
+              given={
+                halfFilled
+                  .get(id)
+                  ?.getAll(field.id)
+                  .filter((it) => typeof it === 'string') ?? []
+              }
+            />
           ))}
         </Form>
       )}
@@ -84,16 +104,17 @@ function valueOf({ id, type }: Field, filled: Filled): Value | undefined {
     : filled.exactly(id) || undefined;
 }
 
-function FieldView({ field }: { field: Field }): ReactNode {
+function FieldView({ field, given }: { field: Field; given: string[] }): ReactNode {
   const { id: name, type, title, description, required, choices, min, max } = field;
   const common = { name, label: title ?? name, hint: description };
-  if (type === 'boolean') return <Check {...common} />;
-  if (type === 'text') return <Input {...common} required={required} />;
+  if (type === 'boolean') return <Check {...common} defaultChecked={given.length > 0} />;
+  if (type === 'text') return <Input {...common} required={required} defaultValue={given[0]} />;
   if (type === 'number' || type === 'integer')
     return (
       <Input
         {...common}
         type="number"
+        defaultValue={given[0]}
         required={required}
         min={min ?? undefined}
         max={max ?? undefined}
@@ -110,6 +131,7 @@ function FieldView({ field }: { field: Field }): ReactNode {
           type={type === 'choice' ? 'radio' : 'checkbox'}
           required={required && type === 'choice'}
           value={choice.value}
+          defaultChecked={given.includes(choice.value)}
           label={choice.name}
           hint={choice.description}
         />

@@ -1,20 +1,20 @@
 import type { Message } from '@sessionboxer/sdk';
 import { ArrowDown, ArrowUp, Paperclip, Pause, Pencil, Play, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { api, byId } from '../api/client.js';
+import { api, byId, wordsOf } from '../api/client.js';
 import { useCan, useQueue } from '../api/queries.js';
 import { useAction } from '../api/use-action.js';
 import { Author } from '../sessions/author.js';
 import { Button, IconButton } from '../ui/button.js';
 import { Dialog } from '../ui/dialog.js';
 import { Form, TextArea } from '../ui/form.js';
-import { Badge } from '../ui/states.js';
+import { Badge, Notice } from '../ui/states.js';
 import { Time } from '../ui/time.js';
 
 const ROUTE = '/v1/sessions/{id}/queue/{messageId}';
 
 export function Queue({ sessionId: id }: { sessionId: string }): ReactNode {
-  const [queue, canChange] = [useQueue(id).data, useCan('member')];
+  const [{ data: queue, error }, canChange] = [useQueue(id), useCan('member')];
   const [edited, setEdited] = useState<Message>();
   const about = ({
     id: messageId,
@@ -35,6 +35,7 @@ export function Queue({ sessionId: id }: { sessionId: string }): ReactNode {
 
   return (
     <>
+      {error && !queue && <Notice tone="error">The queue cannot be shown. {wordsOf(error)}</Notice>}
       {queue && queue.items.length > 0 && (
         <div className="queue card flush" role="group" aria-label="Queue">
           <div className="row">

@@ -25,6 +25,9 @@ const ICONS = new Map<string | undefined, LucideIcon>([
   ['fetch', Globe],
 ]);
 
+/** Claude Code words a command's output as Markdown. */
+const FENCED = /^`{3,}\w*\n(.*)\n`{3,}\s*$/s;
+
 function indented(json: string): string {
   try {
     return JSON.stringify(JSON.parse(json), null, 2);
@@ -68,7 +71,7 @@ export function ToolCall({
           <>
             {input && <LongText className="mono muted" text={indented(input)} />}
             {text ? (
-              <LongText className="mono" text={text} />
+              <LongText className="mono" text={text.replace(FENCED, '$1')} />
             ) : (
               <p className="plain-text muted">No output.</p>
             )}

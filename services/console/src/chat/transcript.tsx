@@ -45,6 +45,21 @@ export function Transcript({ session, branch }: { session: Session; branch?: str
   );
 }
 
+const COMPONENTS = { Header: Earlier };
+
+/** Reaching the top loads them too, but only once: not again after a failure. */
+function Earlier({ context }: { context: { loadEarlier?: () => void } }): ReactNode {
+  return (
+    <div className="earlier">
+      {context.loadEarlier && (
+        <Button look="quiet" onClick={context.loadEarlier}>
+          Load earlier
+        </Button>
+      )}
+    </div>
+  );
+}
+
 /** Only what is in view is in the DOM. It keeps to the end until the reader scrolls away from it. */
 function BlockList({
   log,
@@ -70,6 +85,12 @@ function BlockList({
     };
     setIsAway(!position.current.isFollowing);
   };
+  // The composer, the queue and a phone's keyboard all take room from it.
+  useEffect(() => {
+    const resizing = new ResizeObserver(() => position.current.isFollowing && toEnd());
+    if (scroller.current) resizing.observe(scroller.current);
+    return () => resizing.disconnect();
+  }, []);
   const loadEarlier = (): void =>
     void log.loadEarlier().catch((error: unknown) => toast(wordsOf(error), 'error'));
 
@@ -87,6 +108,8 @@ function BlockList({
         computeItemKey={(_index, { seq }) => seq}
         itemContent={(_index, block) => <BlockView block={block} session={session} />}
         startReached={loadEarlier}
+        components={COMPONENTS}
+        context={{ loadEarlier: shown.hasEarlier ? loadEarlier : undefined }}
         scrollerRef={(element) =>
           (scroller.current = element instanceof HTMLElement ? element : null)
         }

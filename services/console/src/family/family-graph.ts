@@ -1,4 +1,4 @@
-import type { Session } from '@sessionboxer/sdk';
+import type { Session, Snapshot } from '@sessionboxer/sdk';
 
 type Member = Pick<Session, 'id' | 'forkedFrom'> & Partial<Pick<Session, 'createdBy'>>;
 
@@ -26,7 +26,7 @@ export function relativesOf<Item extends Member>(id: string, members: readonly I
 }
 
 /** A fork hangs from its snapshot, and that from its session. */
-export function tiesOf(members: readonly Member[]): Tie[] {
+export function tiesOf(members: readonly Member[], snapshots: readonly Snapshot[] = []): Tie[] {
   const ties = members.flatMap((member): Tie[] => {
     const [{ id, forkedFrom }, elder] = [member, elderOf(member)];
     if (elder === undefined) return [];
@@ -36,5 +36,10 @@ export function tiesOf(members: readonly Member[]): Tie[] {
       { from: forkedFrom.snapshotId, to: id, kind: forkedFrom.conversation },
     ];
   });
-  return [...new Map(ties.map((tie) => [tie.to, tie])).values()];
+  const own = snapshots.map(({ sessionId, id }): Tie => ({
+    from: sessionId,
+    to: id,
+    kind: 'snapshot',
+  }));
+  return [...new Map([...own, ...ties].map((tie) => [tie.to, tie])).values()];
 }

@@ -8,11 +8,10 @@ import { ArrowLeft } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { api } from '../api/client.js';
-import { numbered, snapshotsOf, useList, useSessions } from '../api/queries.js';
+import { numbered, snapshotsOf, useList, useSessions, useSnapshots } from '../api/queries.js';
 import { useIdInAddress } from '../sessions/session-context.js';
 import { StatusDot } from '../sessions/status.js';
 import { LinkButton } from '../ui/button.js';
-import { bytes } from '../ui/format.js';
 import { TopBar } from '../ui/page.js';
 import { Loaded } from '../ui/states.js';
 import { relativesOf, type Tie, tiesOf } from './family-graph.js';
@@ -20,15 +19,20 @@ import { relativesOf, type Tie, tiesOf } from './family-graph.js';
 const SIZES = { session: { width: 210, height: 58 }, snapshot: { width: 76, height: 28 } };
 const TIE_WORDS = {
   snapshot: '',
-  continue: 'continues',
-  new: 'starts anew',
+  continue: 'continued',
+  new: 'new chat',
   handoff: 'handoff',
   child: 'child',
 };
+/** Of the session in the address. Of others, only those that were forked are drawn. */
+const OWN_SNAPSHOTS = 6;
 const FIT = { maxZoom: 1, padding: 0.1 };
 
 export function Family(): ReactNode {
   const [id, sessions] = [useIdInAddress(), useSessions()];
+  const newest = useSnapshots(id)
+    .data?.filter(({ state }) => state === 'ready')
+    .slice(-OWN_SNAPSHOTS);
   // Only this list has the deleted sessions that tie living ones together.
   const forks = useList(['family', id], (page) =>
     api.GET('/v1/sessions/{id}/family', { params: { path: { id }, query: numbered(page) } }),
@@ -48,7 +52,7 @@ export function Family(): ReactNode {
                 ...known.filter(({ session }) => !session),
                 ...all.toReversed(),
               ]);
-              return <Picture currentId={id} sessions={all} ties={tiesOf(members)} />;
+              return <Picture currentId={id} sessions={all} ties={tiesOf(members, newest)} />;
             }}
           </Loaded>
         )}
@@ -94,7 +98,9 @@ function Picture({
           <strong className="clipped">{session.title}</strong>
         </span>
         <small>
-          {session.agent} · {bytes(session.disk.totalBytes)}
+          {[TIE_WORDS[ties.find(({ to }) => to === id)?.kind ?? 'snapshot'], session.agent]
+            .filter(Boolean)
+            .join(' · ')}
         </small>
       </Link>
     );
@@ -109,14 +115,16 @@ function Picture({
     id: to,
     source: from,
     target: to,
-    label: TIE_WORDS[kind],
+
     className: `${kind}-tie`,
     ariaLabel: kind,
   }));
 
   return (
     <div className="family">
-      {ties.length === 0 && <p className="muted">This Session has no forks or children yet.</p>}
+      {ties.length === 0 && (
+        <p className="muted">This Session has no snapshots, forks or children yet.</p>
+      )}
       <ReactFlow
         key={boxes.length}
         nodes={placed(boxes, ties)}
@@ -141,11 +149,12 @@ function placed(
   boxes: (Omit<Node, 'position'> & { width: number; height: number })[],
   ties: Tie[],
 ): Node[] {
-  const graph = new Graph().setGraph({ rankdir: 'TB', ranksep: 64, nodesep: 28 });
+  const graph = new Graph().setGraph({ rankdir: 'TB', ranksep: 44, nodesep: 28 });
   const centres = boxes.map(({ width, height }) => ({ width, height, x: 0, y: 0 }));
   boxes.forEach(({ id }, index) => graph.setNode(id, centres[index]));
   for (const { from, to } of ties) graph.setEdge(from, to, {});
-  layout(graph);
+  // The usual reordering would shuffle a session's snapshots.
+  layout(graph, { disableOptimalOrderHeuristic: true });
   return boxes.map((box, index) => {
     const { x = 0, y = 0 } = centres[index] ?? {};
     const position = { x: x - box.width / 2, y: y - box.height / 2 };

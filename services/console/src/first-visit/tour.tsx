@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { api } from '../api/client.js';
 import { useSnapshots } from '../api/queries.js';
 import { save, useSaved } from '../api/saved.js';
-import { draftName } from '../chat/composer.js';
+import { draftName } from '../chat/draft.js';
 import { Button } from '../ui/button.js';
 import { Notice } from '../ui/states.js';
 

@@ -4,7 +4,8 @@ import { useNavigate } from 'react-router';
 import { api, byName } from '../api/client.js';
 import { useAgents, useCan } from '../api/queries.js';
 import { useUsableAgents } from '../sessions/agent-fields.js';
-import { type Filled, Form, Input, Select } from '../ui/form.js';
+import type { Filled } from '../ui/filled.js';
+import { Form, Input, Select } from '../ui/form.js';
 import { beginTour } from './tour.js';
 
 export function Welcome(): ReactNode {

@@ -2,13 +2,14 @@ import { bodyOf, type Session } from '@sessionboxer/sdk';
 import { Plus, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useNavigate } from 'react-router';
-import { api, byId } from '../api/client.js';
+import { api } from '../api/client.js';
 import { useAgentOffer, useCan } from '../api/queries.js';
 import { AgentSelect, ModelField } from '../sessions/agent-fields.js';
 import { useSessionDialog } from '../sessions/session-context.js';
 import { Button, IconButton } from '../ui/button.js';
 import { Dialog } from '../ui/dialog.js';
-import { type Filled, Form, Select, TextArea } from '../ui/form.js';
+import type { Filled } from '../ui/filled.js';
+import { Form, Select, TextArea } from '../ui/form.js';
 import { counted } from '../ui/format.js';
 import { conversationFor, CONVERSATIONS, obstacleTo } from './conversations.js';
 import { useChosenSnapshot } from './snapshot-select.js';
@@ -32,7 +33,10 @@ export function FanOutDialog(): ReactNode {
       };
     });
     const { items } = await bodyOf(
-      api.POST('/v1/sessions/{id}/fan-outs', { ...byId(session.id), body: { snapshotId, forks } }),
+      api.POST('/v1/sessions/{id}/fan-outs', {
+        params: { path: { id: session.id }, header: filled.once },
+        body: { snapshotId, forks },
+      }),
     );
     await navigate(`/compare?left=${items[0]?.id ?? ''}&right=${items[1]?.id ?? session.id}`);
   };
@@ -112,6 +116,7 @@ function ForkFields({ row, origin }: { row: number; origin: Session }): ReactNod
           name={`model ${row}`}
           offer={useAgentOffer(agent).data}
           model={agent === origin.agent ? origin.model : null}
+          isInherited
         />
       </div>
       <TextArea label="Prompt" name={`prompt ${row}`} rows={2} />

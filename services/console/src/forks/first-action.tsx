@@ -1,7 +1,8 @@
 import type { Shapes, Snapshot } from '@sessionboxer/sdk';
 import { type ReactNode, useState } from 'react';
 import { useQueue } from '../api/queries.js';
-import { Check, type Filled, Select, TextArea } from '../ui/form.js';
+import type { Filled } from '../ui/filled.js';
+import { Check, Select, TextArea } from '../ui/form.js';
 
 export function FirstAction({
   sessionId,

@@ -1,7 +1,7 @@
 import { bodyOf } from '@sessionboxer/sdk';
 import { type ReactNode, useState } from 'react';
 import { useNavigate, useSearchParams } from 'react-router';
-import { api, byId } from '../api/client.js';
+import { api } from '../api/client.js';
 import { useAgentOffer, useCan } from '../api/queries.js';
 import {
   AgentSelect,
@@ -13,7 +13,8 @@ import {
 import { useSessionDialog } from '../sessions/session-context.js';
 import { LinkButton } from '../ui/button.js';
 import { Dialog } from '../ui/dialog.js';
-import { Check, type Filled, Form, Group, Input } from '../ui/form.js';
+import type { Filled } from '../ui/filled.js';
+import { Check, Form, Group, Input } from '../ui/form.js';
 import { conversationFor, CONVERSATIONS, obstacleTo } from './conversations.js';
 import { FirstAction, firstActionIn } from './first-action.js';
 import { useChosenSnapshot } from './snapshot-select.js';
@@ -36,10 +37,15 @@ export function ForkDialog(): ReactNode {
       conversation,
       title: filled.optional('title'),
       model: filled.optional('model'),
-      options: optionsIn(filled, offer),
+      options: optionsIn(filled, offer, inherited?.options),
       ...firstActionIn(filled),
     };
-    const { id } = await bodyOf(api.POST('/v1/sessions/{id}/forks', { ...byId(session.id), body }));
+    const { id } = await bodyOf(
+      api.POST('/v1/sessions/{id}/forks', {
+        params: { path: { id: session.id }, header: filled.once },
+        body,
+      }),
+    );
     await navigate(`/sessions/${id}`);
   };
   const toFanOut = (
@@ -92,7 +98,12 @@ export function ForkDialog(): ReactNode {
           <summary>Settings</summary>
           <div className="columns">
             <Input label="Title" name="title" placeholder="Optional" maxLength={200} />
-            <ModelField key={`model of ${agent}`} offer={offer} model={inherited?.model} />
+            <ModelField
+              key={`model of ${agent}`}
+              offer={offer}
+              model={inherited?.model}
+              isInherited
+            />
             <OptionFields key={agent} offer={offer} options={inherited?.options} />
           </div>
         </details>

@@ -4,7 +4,8 @@ import { type ReactNode, useId, useState } from 'react';
 import { useAgentOffer, useSessions } from '../api/queries.js';
 import { AgentSelect, ModelField, useUsableAgents } from '../sessions/agent-fields.js';
 import { repositoriesIn, RepositoryFields } from '../sessions/repository-fields.js';
-import { Check, type Filled, Input, Select, TextArea } from '../ui/form.js';
+import type { Filled } from '../ui/filled.js';
+import { Check, Input, Select, TextArea } from '../ui/form.js';
 
 type Schedule = Shapes['Schedule'];
 
@@ -125,4 +126,12 @@ export function scheduleIn(filled: Filled, before?: Schedule): Shapes['NewSchedu
           stopAfter: filled.has('stopAfter'),
         },
   };
+}
+
+export function changesAction(filled: Filled, { action }: Schedule): boolean {
+  const fields = ['sessionId', 'prompt', 'agent', 'model', 'repoUrl', 'repoRef', 'stopAfter'];
+  const repoCount = action.type === 'new_session' ? action.repos.length : 0;
+  return (
+    fields.some((name) => filled.isTouched(name)) || repositoriesIn(filled).length !== repoCount
+  );
 }

@@ -9,13 +9,14 @@ import { useAction } from '../api/use-action.js';
 import { SessionLink } from '../sessions/author.js';
 import { useIdInAddress } from '../sessions/session-context.js';
 import { Button, IconButton } from '../ui/button.js';
-import { type Filled, Form } from '../ui/form.js';
+import type { Filled } from '../ui/filled.js';
+import { Form } from '../ui/form.js';
 import { Page, Section } from '../ui/page.js';
 import { Badge, Loaded, Notice } from '../ui/states.js';
 import { PagedTable } from '../ui/table.js';
 import { Time } from '../ui/time.js';
 import { toast } from '../ui/toasts.js';
-import { ScheduleFields, scheduleIn } from './schedule-fields.js';
+import { changesAction, ScheduleFields, scheduleIn } from './schedule-fields.js';
 
 const TONES = { starting: 'plain', started: 'good', skipped: 'warning', failed: 'error' } as const;
 
@@ -25,8 +26,10 @@ export function Schedule(): ReactNode {
     queryKey: ['schedule', id],
     queryFn: () => bodyOf(api.GET('/v1/schedules/{id}', byId(id))),
   });
-  const change = async (filled: Filled): Promise<void> => {
-    await api.PATCH('/v1/schedules/{id}', { ...byId(id), body: scheduleIn(filled, query.data) });
+  const change = async (filled: Filled, before: Shapes['Schedule']): Promise<void> => {
+    const { action, ...rest } = scheduleIn(filled, before);
+    const body = changesAction(filled, before) ? { ...rest, action } : rest;
+    await api.PATCH('/v1/schedules/{id}', { ...byId(id), body });
     toast('Saved');
   };
   return (
@@ -71,9 +74,17 @@ export function Schedule(): ReactNode {
                 }}
               />
             </Section>
-            <Section title="The task" about={`Made by ${schedule.createdBy.name}.`}>
+            <Section
+              title="The task"
+              about={`Made by ${schedule.createdBy.name}. If you change what it does, it becomes yours, and is no longer held to an agent’s limits.`}
+            >
               <div className="card">
-                <Form key={id} submit="Save" onSubmit={change} disabled={!canChange}>
+                <Form
+                  key={id}
+                  submit="Save"
+                  onSubmit={(filled) => change(filled, schedule)}
+                  disabled={!canChange}
+                >
                   <ScheduleFields schedule={schedule} />
                 </Form>
               </div>

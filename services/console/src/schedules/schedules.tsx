@@ -16,7 +16,9 @@ export function Schedules(): ReactNode {
     <FormDialog
       label="New task"
       submit="Create"
-      onSubmit={(filled) => api.POST('/v1/schedules', { body: scheduleIn(filled) })}
+      onSubmit={(filled) =>
+        api.POST('/v1/schedules', { params: { header: filled.once }, body: scheduleIn(filled) })
+      }
     >
       <ScheduleFields />
     </FormDialog>

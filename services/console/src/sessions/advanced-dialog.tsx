@@ -3,7 +3,8 @@ import { Link } from 'react-router';
 import { api, byId } from '../api/client.js';
 import { useCan, useList, useSessionOffer } from '../api/queries.js';
 import { Dialog } from '../ui/dialog.js';
-import { Check, type Filled, Form, Input } from '../ui/form.js';
+import type { Filled } from '../ui/filled.js';
+import { Check, Form, Input } from '../ui/form.js';
 import { Loaded, Notice } from '../ui/states.js';
 import { ModelField, OptionFields, optionsIn } from './agent-fields.js';
 import { BudgetField, PolicyFields, policyIn } from './policy-fields.js';
@@ -14,11 +15,11 @@ export function AdvancedDialog(): ReactNode {
   const [offered, canChange] = [useSessionOffer(session.id), useCan('member')];
   const change = async (filled: Filled): Promise<void> => {
     const body = {
-      title: filled.text('title'),
-      model: filled.has('model') ? (filled.optional('model') ?? null) : undefined,
-      options: optionsIn(filled, offered.data),
-      autoSnapshot: filled.has('autoSnapshot'),
-      budgetUsd: filled.number('budgetUsd') ?? null,
+      title: filled.ifTouched('title', filled.text('title')),
+      model: filled.ifTouched('model', filled.optional('model') ?? null),
+      options: optionsIn(filled, offered.data, session.options),
+      autoSnapshot: filled.ifTouched('autoSnapshot', filled.has('autoSnapshot')),
+      budgetUsd: filled.ifTouched('budgetUsd', filled.number('budgetUsd') ?? null),
       ...policyIn(filled),
     };
     await api.PATCH('/v1/sessions/{id}', { ...byId(session.id), body });

@@ -3,7 +3,8 @@ import type { ComponentProps, ReactNode } from 'react';
 import { Link } from 'react-router';
 import { api } from '../api/client.js';
 import { useAgents, useList } from '../api/queries.js';
-import { type Filled, Input, Select } from '../ui/form.js';
+import type { Filled } from '../ui/filled.js';
+import { Input, Select } from '../ui/form.js';
 
 export function useCredentials(): ReturnType<typeof useList<Shapes['Credential']>> {
   return useList(['credentials'], () => api.GET('/v1/credentials'));
@@ -85,8 +86,10 @@ export function ModelField({
   offer,
   model,
   name = 'model',
-}: Chosen & { offer?: Shapes['Offer']; name?: string }): ReactNode {
-  if (!offer?.reported)
+  isInherited,
+}: Chosen & { offer?: Shapes['Offer']; name?: string; isInherited?: boolean }): ReactNode {
+  if (!offer) return <Select label="Model" disabled />;
+  if (!offer.reported)
     return (
       <Input
         label="Model"
@@ -98,7 +101,7 @@ export function ModelField({
   return (
     offer.model && (
       <Select label="Model" name={name} defaultValue={model ?? ''}>
-        <option value="">The agent’s default</option>
+        {!(isInherited && model) && <option value="">The agent’s default</option>}
         <Choices of={offer.model} including={model} />
       </Select>
     )
@@ -122,15 +125,16 @@ export function OptionFields({
   ));
 }
 
-/** Unset if there were no such fields, so that what is set stays so. */
+/** Unset if none was changed. The server replaces them all, so the others are kept as they were. */
 export function optionsIn(
   filled: Filled,
   offer?: Shapes['Offer'],
-): Record<string, string> | undefined {
-  if (!offer?.options.length) return undefined;
-  const chosen = offer.options.map(({ id }): [string, string] => [
-    id,
-    filled.exactly(`option ${id}`),
-  ]);
-  return Object.fromEntries(chosen.filter(([, value]) => value !== ''));
+  before: Chosen['options'] = {},
+): Chosen['options'] {
+  const chosen = (offer?.options ?? [])
+    .filter(({ id }) => filled.isTouched(`option ${id}`))
+    .map(({ id }): [string, string] => [id, filled.exactly(`option ${id}`)]);
+  if (chosen.length === 0) return undefined;
+  const all = new Map([...Object.entries(before), ...chosen]);
+  return Object.fromEntries([...all].filter(([, value]) => value !== ''));
 }

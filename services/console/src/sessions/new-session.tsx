@@ -4,7 +4,8 @@ import { useNavigate } from 'react-router';
 import { api } from '../api/client.js';
 import { useAgentOffer, useCan, useSettings } from '../api/queries.js';
 import { useSaved } from '../api/saved.js';
-import { Check, type Filled, Form, Input, TextArea } from '../ui/form.js';
+import type { Filled } from '../ui/filled.js';
+import { Check, Form, Input, TextArea } from '../ui/form.js';
 import { Page } from '../ui/page.js';
 import { Loaded } from '../ui/states.js';
 import {
@@ -44,11 +45,13 @@ function NewSessionForm({ settings }: { settings: Shapes['Settings'] }): ReactNo
       options: optionsIn(filled, offer),
       repos: repositoriesIn(filled),
       prompt: prompt.trim() || undefined,
-      autoSnapshot: filled.has('autoSnapshot'),
+      autoSnapshot: filled.ifTouched('autoSnapshot', filled.has('autoSnapshot')),
       budgetUsd: filled.number('budgetUsd'),
       ...policyIn(filled),
     };
-    const { id } = await bodyOf(api.POST('/v1/sessions', { body }));
+    const { id } = await bodyOf(
+      api.POST('/v1/sessions', { params: { header: filled.once }, body }),
+    );
     setPrompt('');
     await navigate(`/sessions/${id}`);
   };

@@ -1,6 +1,7 @@
 import type { Shapes } from '@sessionboxer/sdk';
 import type { ReactNode } from 'react';
-import { Check, type Filled, Group, Input, Options, Select } from '../ui/form.js';
+import type { Filled } from '../ui/filled.js';
+import { Check, Group, Input, Options, Select } from '../ui/form.js';
 
 type Policy = Pick<Shapes['Settings'], 'agentTools' | 'agentCreate'>;
 
@@ -41,8 +42,8 @@ export function PolicyFields({ agentTools, agentCreate }: Policy): ReactNode {
 
 export function policyIn(filled: Filled): Partial<Policy> {
   return {
-    agentTools: filled.choice('agentTools', TOOLS),
-    agentCreate: filled.choice('agentCreate', ASKING),
+    agentTools: filled.ifTouched('agentTools', filled.choice('agentTools', TOOLS)),
+    agentCreate: filled.ifTouched('agentCreate', filled.choice('agentCreate', ASKING)),
   };
 }
 

@@ -2,7 +2,8 @@ import type { Shapes } from '@sessionboxer/sdk';
 import { Plus, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { Button, IconButton } from '../ui/button.js';
-import { type Filled, Group } from '../ui/form.js';
+import type { Filled } from '../ui/filled.js';
+import { Group } from '../ui/form.js';
 
 type Known = readonly Shapes['Repository'][];
 

@@ -20,7 +20,7 @@ import { api, byId } from '../api/client.js';
 import { useCan } from '../api/queries.js';
 import { save } from '../api/saved.js';
 import { useAction } from '../api/use-action.js';
-import { draftName } from '../chat/composer.js';
+import { draftName } from '../chat/draft.js';
 import { useTakeSnapshot } from '../snapshots/actions.js';
 import { Button, IconButton, LinkButton } from '../ui/button.js';
 import { Menu, MenuItem, MenuSeparator } from '../ui/menu.js';

@@ -8,5 +8,5 @@ export function useIdInAddress(): string {
 /** For a dialog that has an address under a session's. */
 export function useSessionDialog(): { session: Session; close: () => void } {
   const [session, navigate] = [useOutletContext<Session>(), useNavigate()];
-  return { session, close: () => void navigate(`/sessions/${session.id}`) };
+  return { session, close: () => void navigate(`/sessions/${session.id}`, { replace: true }) };
 }

@@ -1,8 +1,10 @@
 import type { ReactNode } from 'react';
 import { api, byName } from '../api/client.js';
 import { useAgents, useCan, useList } from '../api/queries.js';
+import { mayReplace } from '../ui/confirm.js';
+import type { Filled } from '../ui/filled.js';
 import { FormDialog } from '../ui/form-dialog.js';
-import { Check, type Filled, Input, TextArea } from '../ui/form.js';
+import { Check, Input, TextArea } from '../ui/form.js';
 import { Section } from '../ui/page.js';
 import { RemoveButton } from '../ui/remove-button.js';
 import { Badge, Loaded } from '../ui/states.js';
@@ -18,7 +20,9 @@ export function Agents(): ReactNode {
       label="Register an agent"
       submit="Register"
       onSubmit={(filled) =>
-        api.PUT('/v1/agents/{name}', { ...byName(filled.text('name')), body: commandIn(filled) })
+        mayReplace(filled.text('name'), agents.data).then(() =>
+          api.PUT('/v1/agents/{name}', { ...byName(filled.text('name')), body: commandIn(filled) }),
+        )
       }
     >
       <Input label="Name" name="name" required />
@@ -108,18 +112,18 @@ function identityIn(filled: Filled): { name: string; email: string } | null {
 }
 
 function Variables(): ReactNode {
+  const variables = useList(['variables'], () => api.GET('/v1/variables'));
+  const set = async (filled: Filled): Promise<void> => {
+    const [name, body] = [
+      filled.text('name'),
+      { value: filled.exactly('value'), secret: filled.has('secret') },
+    ];
+    await mayReplace(name, variables.data);
+    await api.PUT('/v1/variables/{name}', { ...byName(name), body });
+  };
   const isOwner = useCan('owner');
   const add = isOwner && (
-    <FormDialog
-      label="Add a variable"
-      submit="Save"
-      onSubmit={(filled) =>
-        api.PUT('/v1/variables/{name}', {
-          ...byName(filled.text('name')),
-          body: { value: filled.exactly('value'), secret: filled.has('secret') },
-        })
-      }
-    >
+    <FormDialog label="Add a variable" submit="Save" onSubmit={set}>
       <Input label="Name" name="name" className="mono" required />
       <Input label="Value" name="value" className="mono" required />
       <Check
@@ -138,7 +142,7 @@ function Variables(): ReactNode {
     >
       <LoadedTable
         label="Environment variables"
-        query={useList(['variables'], () => api.GET('/v1/variables'))}
+        query={variables}
         keyOf={({ name }) => name}
         empty="None is set."
         columns={{

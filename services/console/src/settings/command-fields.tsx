@@ -1,6 +1,7 @@
 import type { Shapes } from '@sessionboxer/sdk';
 import type { ReactNode } from 'react';
-import { type Filled, Input, TextArea } from '../ui/form.js';
+import type { Filled } from '../ui/filled.js';
+import { Input, TextArea } from '../ui/form.js';
 
 /** A program that runs in the box. */
 export function CommandFields(): ReactNode {

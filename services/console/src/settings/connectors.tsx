@@ -2,8 +2,10 @@ import { type ReactNode, useState } from 'react';
 import { api, byName } from '../api/client.js';
 import { useCan, useList } from '../api/queries.js';
 import { ASKING, PolicyFields, policyIn } from '../sessions/policy-fields.js';
+import { mayReplace } from '../ui/confirm.js';
+import type { Filled } from '../ui/filled.js';
 import { FormDialog } from '../ui/form-dialog.js';
-import { type Filled, Input, Options, Select, TextArea } from '../ui/form.js';
+import { Input, Options, Select, TextArea } from '../ui/form.js';
 import { Section } from '../ui/page.js';
 import { RemoveButton } from '../ui/remove-button.js';
 import { LoadedTable } from '../ui/table.js';
@@ -19,9 +21,16 @@ function addServer(filled: Filled): Promise<unknown> {
 }
 
 export function Connectors(): ReactNode {
+  const servers = useList(['mcp-servers'], () => api.GET('/v1/mcp-servers'));
   const isOwner = useCan('owner');
   const add = isOwner && (
-    <FormDialog label="Add a server" submit="Save" onSubmit={addServer}>
+    <FormDialog
+      label="Add a server"
+      submit="Save"
+      onSubmit={(filled) =>
+        mayReplace(filled.text('name'), servers.data).then(() => addServer(filled))
+      }
+    >
       <ServerFields />
     </FormDialog>
   );
@@ -84,7 +93,7 @@ export function Connectors(): ReactNode {
       >
         <LoadedTable
           label="MCP servers"
-          query={useList(['mcp-servers'], () => api.GET('/v1/mcp-servers'))}
+          query={servers}
           keyOf={({ name }) => name}
           empty="None is added."
           columns={{

@@ -65,11 +65,7 @@ function Credential({
             name="baseUrl"
             type="url"
             placeholder="Optional"
-            hint={
-              name === 'github'
-                ? 'For GitHub Enterprise.'
-                : 'For a gateway in front of the model’s API.'
-            }
+            hint={`${name === 'github' ? 'For GitHub Enterprise' : 'For a gateway'}. ${isSet ? 'If it had one, give it again: without it, the token goes to the vendor itself.' : ''}`}
           />
         </FormDialog>
       )}

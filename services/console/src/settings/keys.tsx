@@ -2,8 +2,9 @@ import { bodyOf } from '@sessionboxer/sdk';
 import type { ReactNode } from 'react';
 import { api, byId } from '../api/client.js';
 import { useList, useMe } from '../api/queries.js';
+import type { Filled } from '../ui/filled.js';
 import { FormDialog, Secret } from '../ui/form-dialog.js';
-import { type Filled, Input, Options, Select } from '../ui/form.js';
+import { Input, Options, Select } from '../ui/form.js';
 import { Section } from '../ui/page.js';
 import { RemoveButton } from '../ui/remove-button.js';
 import { Badge } from '../ui/states.js';
@@ -77,7 +78,7 @@ export function Keys(): ReactNode {
           ),
           Member: ({ userId }) => members?.find(({ id }) => id === userId)?.name,
           Role: (key) => ROLES[key.role],
-          'Last used': ({ lastUsedAt }) => <Time at={lastUsedAt} otherwise="Never" />,
+          'Last used': ({ lastUsedAt }) => <Time at={lastUsedAt} />,
           Expires: ({ expiresAt }) => <Time at={expiresAt} otherwise="Never" />,
           '': ({ id, name }) => (
             <RemoveButton

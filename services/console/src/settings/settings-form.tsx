@@ -2,7 +2,8 @@ import type { Shapes } from '@sessionboxer/sdk';
 import type { ReactNode } from 'react';
 import { api } from '../api/client.js';
 import { useCan, useSettings } from '../api/queries.js';
-import { type Filled, Form } from '../ui/form.js';
+import type { Filled } from '../ui/filled.js';
+import { Form } from '../ui/form.js';
 import { Loaded } from '../ui/states.js';
 import { toast } from '../ui/toasts.js';
 

@@ -31,6 +31,8 @@ export function SnapshotRow({
   const here = `/sessions/${session.id}`;
   const [navigate, canChange, deleting] = [useNavigate(), useCan('member'), useDeleteSnapshot()];
   const [isNaming, setIsNaming] = useState(false);
+  const [areNotesShown, setAreNotesShown] = useState(false);
+  const notes = [...(fallbackReason ? [`A plain commit: ${fallbackReason}`] : []), ...warnings];
   const forks = useSessions().data?.filter(({ forkedFrom }) => forkedFrom?.snapshotId === id) ?? [];
   const pinning = useAction(() =>
     api.PATCH('/v1/snapshots/{id}', { ...byId(id), body: { pinned: !pinned } }),
@@ -53,7 +55,7 @@ export function SnapshotRow({
 
   return (
     <li aria-label={`Snapshot #${ordinal}`}>
-      <div className="row wrap">
+      <div className="row">
         <div>
           <div className="row wrap">
             <strong>{labelOf(snapshot)}</strong>
@@ -64,6 +66,20 @@ export function SnapshotRow({
           <small>
             {state === 'ready' && `${bytes(snapshot.sizeBytes ?? 0)} · `}
             {REASONS[snapshot.reason]} · <Time at={snapshot.createdAt} />
+            {notes.length > 0 && (
+              <>
+                {' '}
+                ·{' '}
+                <button
+                  type="button"
+                  className="link"
+                  aria-expanded={areNotesShown}
+                  onClick={() => setAreNotesShown(!areNotesShown)}
+                >
+                  {counted(notes.length, 'note')}
+                </button>
+              </>
+            )}
           </small>
         </div>
         <div className="row end tight">
@@ -112,14 +128,8 @@ export function SnapshotRow({
           )}
         </div>
       </div>
-      {[error, fallbackReason && `A plain commit: ${fallbackReason}`, ...warnings].map(
-        (note, index) =>
-          note && (
-            <small key={index} className={note === error ? 'bad' : ''}>
-              {note}
-            </small>
-          ),
-      )}
+      {error && <small className="bad">{error}</small>}
+      {areNotesShown && notes.map((note) => <small key={note}>{note}</small>)}
       {isNaming && (
         <Form
           submit="Save"

@@ -44,3 +44,14 @@ export function Confirmations(): ReactNode {
     </Dialog>
   );
 }
+
+/** Throws if the name is taken and the person wants to keep what has it. */
+export async function mayReplace(
+  name: string,
+  taken: readonly { name: string }[] = [],
+): Promise<void> {
+  if (taken.every((it) => it.name !== name)) return;
+  const text = 'What it is set to now cannot be read back.';
+  if (!(await confirm({ title: `Replace ${name}?`, text, verb: 'Replace' })))
+    throw new Error(`${name} exists already. Choose another name.`);
+}

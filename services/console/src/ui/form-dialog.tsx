@@ -3,7 +3,8 @@ import { type ReactNode, useState } from 'react';
 import { Button } from './button.js';
 import { CopyButton } from './copy-button.js';
 import { Dialog } from './dialog.js';
-import { type Filled, Form } from './form.js';
+import type { Filled } from './filled.js';
+import { Form } from './form.js';
 
 interface Props {
   /** On the button that opens it. */

@@ -1,62 +1,10 @@
 import { useMutation } from '@tanstack/react-query';
-import { type ComponentProps, type ReactNode, useId } from 'react';
-import { wordsOf } from '../api/client.js';
+import { type ComponentProps, type ReactNode, useId, useRef } from 'react';
+import { mayPass, newKey, wordsOf } from '../api/client.js';
 import { refresh } from '../api/use-action.js';
 import { Button } from './button.js';
+import { Filled } from './filled.js';
 import { Notice, Spinner } from './states.js';
-
-/** What was filled in, by the fields' names. */
-export class Filled {
-  constructor(private readonly data: FormData) {}
-
-  exactly(name: string): string {
-    const value = this.data.get(name);
-    return typeof value === 'string' ? value : '';
-  }
-
-  text(name: string): string {
-    return this.exactly(name).trim();
-  }
-
-  optional(name: string): string | undefined {
-    return this.text(name) || undefined;
-  }
-
-  number(name: string): number | undefined {
-    return this.text(name) === '' ? undefined : Number(this.text(name));
-  }
-
-  has(name: string): boolean {
-    return this.data.has(name);
-  }
-
-  all(name: string): string[] {
-    return this.data.getAll(name).filter((it) => typeof it === 'string');
-  }
-
-  lines(name: string): string[] {
-    return this.text(name)
-      .split('\n')
-      .map((line) => line.trim())
-      .filter(Boolean);
-  }
-
-  /** From lines such as `NAME=value` or `Name: value`. */
-  pairs(name: string): Record<string, string> {
-    const pairs = this.lines(name).map((line, index): [string, string] => {
-      const [, key, value] = /^([^=:\s]+)\s*[=:]\s*(.*)$/.exec(line) ?? [];
-      if (key === undefined || value === undefined)
-        throw new Error(`Write line ${index + 1} of the ${name} as NAME=value.`);
-      return [key, value];
-    });
-    return Object.fromEntries(pairs);
-  }
-
-  choice<Value extends string>(name: string, choices: Record<Value, string>): Value | undefined {
-    const isChoice = (text: string): text is Value => Object.hasOwn(choices, text);
-    return [this.exactly(name)].find(isChoice);
-  }
-}
 
 interface FormProps {
   readonly submit: string;
@@ -79,7 +27,12 @@ export function Form({
   blocked,
   children,
 }: FormProps): ReactNode {
+  const touched = useRef(new Set<string>());
+  const attempt = useRef<string>(undefined);
   const { mutate, isPending, error } = useMutation({
+    onSettled: (_done, failure) => {
+      if (!mayPass(failure)) attempt.current = undefined;
+    },
     mutationFn: async (filled: Filled) => {
       await onSubmit(filled);
       await refresh();
@@ -87,9 +40,15 @@ export function Form({
   });
   return (
     <form
+      onChange={({ target }) => {
+        attempt.current = undefined;
+        touched.current.add(target.getAttribute('name') ?? '');
+      }}
       onSubmit={(event) => {
         event.preventDefault();
-        if (!isPending) mutate(new Filled(new FormData(event.currentTarget)));
+        attempt.current ??= newKey();
+        if (!isPending)
+          mutate(new Filled(new FormData(event.currentTarget), touched.current, attempt.current));
       }}
     >
       <fieldset className="stack" disabled={disabled}>

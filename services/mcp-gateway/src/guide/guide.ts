@@ -6,7 +6,16 @@ import { type Section, sectionsOf } from './sections.js';
 
 const FOLDER = new URL('../../../../docs/', import.meta.url);
 /** Those for users. The box has the operator's and the developer's pages too. */
-const PAGES = ['guide', 'forks', 'agent-tools', 'schedules', 'agents', 'network', 'secrets'];
+const PAGES = [
+  'guide',
+  'forks',
+  'agent-tools',
+  'schedules',
+  'agents',
+  'network',
+  'secrets',
+  'console',
+];
 export const SECTION_LENGTH = 6_000;
 
 const STOP_WORDS = new Set(

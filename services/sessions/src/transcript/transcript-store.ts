@@ -79,7 +79,7 @@ export async function readTranscript(
 
   let bytes = PAGE_BYTES;
   const spans = numbered(inherited, sessionId, own);
-  let position = Math.max(after, last === undefined ? 0 : startOfLast(spans, last, before));
+  let position = last === undefined || after > 0 ? after : startOfLast(spans, last, before);
   for (const { sourceId, skip, shift, ...span } of spans) {
     const length = Math.min(span.length, before - 1 - shift);
     const from = Math.max(skip, position - shift);

@@ -1,5 +1,4 @@
 import { Injectable } from '@nestjs/common';
-import { type BoxLocation } from '@sessionboxer/contracts';
 import { EventStore, inSequence } from '@sessionboxer/event-store';
 import { Services } from '@sessionboxer/service-kit';
 import type { SnapshotMask } from '../masking/snapshot-mask.js';
@@ -21,21 +20,16 @@ export class CommitJob implements Job {
   ) {}
 
   run(assignment: Assignment): Promise<'done' | 'later'> {
-    // Asked while the shelf is loaded. If it fails, the snapshot does.
-    const located = locateBox(this.services, assignment);
-    located.catch(() => undefined);
-    return this.settling.run(assignment, async (state, mask) =>
-      this.capture(assignment, await located, state, mask),
-    );
+    return this.settling.run(assignment, (state, mask) => this.capture(assignment, state, mask));
   }
 
   private async capture(
     assignment: Assignment,
-    box: BoxLocation,
     { snapshots }: Shelf,
     mask: SnapshotMask,
   ): Promise<Result | undefined> {
     const { caller, lease, snapshotId } = assignment;
+    const box = await locateBox(this.services, assignment);
     const { container } = box;
     // Asked while Docker is, and awaited only when the box is paused.
     const before = standingOf(this.services, assignment, box);

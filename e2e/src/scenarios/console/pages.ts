@@ -1,0 +1,115 @@
+import { AxeBuilder } from '@axe-core/playwright';
+import { describe, expect, it } from '@jest/globals';
+import { bodyOf } from '@sessionboxer/sdk';
+import { eventually, IS_FULL } from '@sessionboxer/testing';
+import type { Page } from 'playwright-core';
+import { meOf } from '../../client/team.js';
+import { NARROW, WIDE } from '../../harness/browser.js';
+import { fillShowcase, OPERATOR_PAGES } from '../../showcase/showcase.js';
+import { model, receiver, stack, tenant } from '../fixtures.js';
+import { confirm, press, useChromium, visitAs } from './visits.js';
+
+const LOOKS = [
+  { colorScheme: 'light', size: WIDE },
+  { colorScheme: 'dark', size: NARROW },
+  { colorScheme: 'dark', size: WIDE },
+  { colorScheme: 'light', size: NARROW },
+] as const;
+
+async function faultsOf(page: Page, name: string): Promise<string[]> {
+  const faults = [];
+  for (const { colorScheme, size } of LOOKS.slice(0, IS_FULL ? 4 : 2)) {
+    await page.emulateMedia({ colorScheme });
+    await page.setViewportSize(size);
+    const { violations } = await new AxeBuilder({ page })
+      .setLegacyMode()
+      .options({ resultTypes: ['violations'] })
+      .analyze();
+    const look = `${name}, ${colorScheme}, ${size.width} wide`;
+    for (const { id, impact, nodes } of violations)
+      if (impact === 'serious' || impact === 'critical')
+        faults.push(`${look}: ${id} at ${nodes[0]?.html ?? ''}`);
+    if (await page.evaluate('document.documentElement.scrollWidth > innerWidth'))
+      faults.push(`${look}: too wide`);
+  }
+  await page.setViewportSize(WIDE);
+  return faults;
+}
+
+describe("the console's pages", () => {
+  useChromium();
+
+  it('have no serious fault of accessibility, light or dark, wide or narrow', async () => {
+    const visit = await visitAs(tenant.api);
+    await visit.show('/', 'Without a token');
+    const faults = await faultsOf(visit.page, 'welcome');
+    const pages = await fillShowcase(tenant, model, receiver.url);
+    await visit.openOperatorPages(stack.operator);
+
+    for (const [name, place] of Object.entries({ ...pages, ...OPERATOR_PAGES })) {
+      await visit.show(...place);
+      faults.push(...(await faultsOf(visit.page, name)));
+    }
+
+    expect(faults).toEqual([]);
+  }, 400_000);
+
+  it('change settings, schedules, members and quotas, and show a refusal in its form', async () => {
+    const visit = await visitAs(tenant.api);
+    const { page } = visit;
+    await page.goto('/settings/mcp');
+    await page.getByRole('radio', { name: 'This Session only' }).check();
+    await page.getByLabel('When the Agent creates a Session').selectOption('Do not ask');
+    await press(page, 'Save');
+    await page.getByText('Saved').waitFor();
+    expect(await tenant.settings()).toMatchObject({ agentTools: 'session', agentCreate: 'allow' });
+
+    await press(page, 'Scheduled tasks');
+    await press(page, 'New task');
+    await page.getByLabel('Name').fill('Yearly');
+    await page.getByRole('textbox', { name: 'Prompt' }).fill('Hello');
+    await page.getByLabel('Cron').fill('often');
+    await press(page, 'Create');
+    await page.getByRole('alert').getByText('cron').waitFor();
+    await page.getByLabel('Cron').fill('0 0 29 2 *');
+    await press(page, 'Create');
+    await press(page, 'Yearly');
+    await press(page, 'Delete');
+    expect(await tenant.schedules()).toMatchObject([
+      { name: 'Yearly', action: { agent: 'shell' } },
+    ]);
+    await confirm(page, 'Delete');
+    await page.getByText('No scheduled tasks').waitFor();
+
+    await page.goto('/settings/members');
+    await press(page, 'Invite');
+    await page.getByLabel('Name').fill('Guest');
+    await press(page, 'Make a link');
+    const invitation = await page.getByLabel('Secret').inputValue();
+    const guest = (await visitAs()).page;
+    await guest.goto(invitation);
+    await press(guest, 'Join');
+    await guest.getByRole('button', { name: 'Tests Guest' }).waitFor();
+    await page.reload();
+    await press(page, 'Remove Guest');
+    await confirm(page, 'Remove');
+    await guest.getByRole('heading', { name: 'Sign in to Sessionboxer' }).waitFor();
+    await guest.goto(invitation);
+    await press(guest, 'Join');
+    await guest.getByText('That invitation has been used').waitFor();
+
+    await visit.openOperatorPages(stack.operator);
+    await press(
+      page.getByRole('row').filter({ hasText: (await meOf(tenant.api)).tenant.id }),
+      'Quotas',
+    );
+    await page.getByLabel('Disk, in GB').fill('1.5');
+    await press(page, 'Save');
+    await eventually(async () =>
+      expect((await bodyOf(tenant.api.typed.GET('/v1/quotas'))).limits).toMatchObject({
+        diskBytes: 1.5e9,
+        cpus: null,
+      }),
+    );
+  });
+});
