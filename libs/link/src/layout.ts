@@ -20,10 +20,19 @@ export const RUN_DIR = '/run/sessionboxer';
 /** With a process id, a file in `RUN_DIR`. Only root can make one, and whoever does gives orders. */
 export const DIAL_PREFIX = 'dial-';
 /**
+ * A pipe of 1 MiB lets Docker write on while the daemon works. Node cannot ask for one, and a box
+ * without Perl does with 64 KiB.
+ */
+const WIDEN_INPUT = `perl -e 'fcntl(STDIN, 1031, 1 << 20)' 2> /dev/null`;
+/**
  * Run by `docker exec`. It names itself and stops, and the daemon takes over its standard streams.
  * A program that relayed them would cost a start, its memory and a copy of every byte.
  */
-export const DIAL_COMMAND = ['/bin/sh', '-c', `: > ${RUN_DIR}/${DIAL_PREFIX}$$; kill -STOP $$`];
+export const DIAL_COMMAND = [
+  '/bin/sh',
+  '-c',
+  `${WIDEN_INPUT}; : > ${RUN_DIR}/${DIAL_PREFIX}$$; kill -STOP $$`,
+];
 /** Where `gh` sends its requests, in plain HTTP. */
 export const GITHUB_SOCKET = `${RUN_DIR}/github.sock`;
 export const WORKSPACE = '/workspace';

@@ -28,8 +28,21 @@ export class ServiceConnection implements Transport {
 
   readonly unary: Transport['unary'] = (...call) => this.inTurn((it) => it.unary(...call));
 
-  readonly stream: Transport['stream'] = async (...call) => {
-    const response = await this.inTurn((it) => it.stream(...call));
+  readonly stream: Transport['stream'] = async (
+    method,
+    signal,
+    timeoutMs,
+    header,
+    input,
+    context,
+  ) => {
+    // A call that fails closes its input. One request can be sent again, and a stream of them cannot.
+    const requests = method.methodKind === 'server_streaming' && (await Array.fromAsync(input));
+    const response = await this.inTurn(
+      (it) =>
+        it.stream(method, signal, timeoutMs, header, requests ? each(requests) : input, context),
+      requests ? Infinity : 1,
+    );
     return { ...response, message: translating(response.message, (it) => this.translate(it)) };
   };
 
@@ -37,10 +50,14 @@ export class ServiceConnection implements Transport {
     for (const session of this.sessions) session.abort();
   }
 
-  private async inTurn<T>(call: (transport: Transport) => Promise<T>): Promise<T> {
+  private async inTurn<T>(
+    call: (transport: Transport) => Promise<T>,
+    attempts = Infinity,
+  ): Promise<T> {
     const first = this.calls++ % this.transports.length;
     let failure: unknown;
-    for (const transport of [...this.transports.slice(first), ...this.transports.slice(0, first)]) {
+    const order = [...this.transports.slice(first), ...this.transports.slice(0, first)];
+    for (const transport of order.slice(0, attempts)) {
       try {
         return await call(transport);
       } catch (error) {
@@ -77,4 +94,8 @@ export class ServiceConnection implements Transport {
       ],
     });
   }
+}
+
+async function* each<T>(items: readonly T[]): AsyncGenerator<T> {
+  for (const item of items) yield await Promise.resolve(item);
 }
