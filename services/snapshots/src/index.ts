@@ -13,6 +13,7 @@ import { snapshotQueues } from './shelf/queues.js';
 import { Shelves } from './shelf/shelves.js';
 import { SnapshotsController } from './shelf/snapshots.controller.js';
 import { snapshotsProjection } from './shelf/snapshots.projection.js';
+import { Capturer } from './workers/capturer.js';
 import { CommitJob } from './workers/commit-job.js';
 import { Images } from './workers/images.js';
 import { JobQueue } from './workers/job-queue.js';
@@ -27,6 +28,7 @@ import { StrayImages } from './workers/stray-images.js';
   providers: [
     Shelves,
     Images,
+    Capturer,
     CommitJob,
     PruneJob,
     BoxExports,

@@ -6,8 +6,9 @@ import type { Page } from 'playwright-core';
 import { meOf } from '../../client/team.js';
 import { NARROW, WIDE } from '../../harness/browser.js';
 import { fillShowcase, OPERATOR_PAGES } from '../../showcase/showcase.js';
+import { say, useTool } from '../../stand-ins/model-server.js';
 import { model, receiver, stack, tenant } from '../fixtures.js';
-import { confirm, press, useChromium, visitAs } from './visits.js';
+import { composerOf, confirm, inChat, press, useChromium, visitAs } from './visits.js';
 
 const LOOKS = [
   { colorScheme: 'light', size: WIDE },
@@ -53,6 +54,35 @@ describe("the console's pages", () => {
 
     expect(faults).toEqual([]);
   }, 400_000);
+
+  it("lead a first visit with a token to Claude Code's turn, with its diff, its commands and its models", async () => {
+    const account = model.openAccount();
+    const writing = useTool('Write', {
+      file_path: '/workspace/hello.txt',
+      content: 'A box holds a poem\n',
+    });
+    account.on('Write a short poem about boxes to hello.txt.', writing, say('It is **written**.'));
+    const { page } = await visitAs(tenant.api);
+    await page.getByLabel('API key or subscription token').fill(account.token);
+    await page.getByText('Through a gateway').click();
+    await page.getByLabel('Base URL').fill(account.baseUrl);
+    await press(page, 'Start');
+    await press(page, 'Send');
+
+    await inChat(page, 'written').waitFor();
+    expect(await page.locator('.diff [data-kind=added] .line').innerText()).toBe(
+      'A box holds a poem',
+    );
+    await page.getByText('Step 2 of 3').waitFor();
+    await composerOf(page).fill('/compa');
+    await page.getByRole('option', { name: '/compact' }).waitFor();
+    await composerOf(page).press('Enter');
+    expect(await composerOf(page).inputValue()).toBe('/compact ');
+    await page.getByLabel('Model').selectOption('haiku');
+    await eventually(async () =>
+      expect(await tenant.sessions()).toMatchObject([{ model: 'haiku' }]),
+    );
+  });
 
   it('change settings, schedules, members and quotas, and show a refusal in its form', async () => {
     const visit = await visitAs(tenant.api);

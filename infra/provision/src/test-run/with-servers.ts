@@ -46,6 +46,10 @@ async function startServers(setup: Setup, runId: string, fail: Fail): Promise<En
     watch(second.docker);
     await copyImage(setup, settings.SESSIONBOXER_BOX_IMAGE, docker, second.docker);
   }
+  const chromium = await provideChromium(setup).catch((problem: unknown) => {
+    fail(problem);
+    return undefined;
+  });
   return {
     ...setup.env,
     ...settings,
@@ -54,7 +58,7 @@ async function startServers(setup: Setup, runId: string, fail: Fail): Promise<En
     SESSIONBOXER_TEST_CONTAINERD_HOST: second?.docker.host,
     SESSIONBOXER_TEST_CONTAINERD_SOCKET: second?.socket,
     SESSIONBOXER_TEST_CTR: second?.ctr,
-    SESSIONBOXER_TEST_CHROMIUM: await provideChromium(setup).catch((it: unknown) => void fail(it)),
+    SESSIONBOXER_TEST_CHROMIUM: chromium,
   };
 }
 

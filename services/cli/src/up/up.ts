@@ -68,7 +68,7 @@ async function start(setup: Setup, options: Options): Promise<void> {
       `Sessionboxer is ready at ${installation.url}`,
       `Your API key is in ${clientFilePath(home)}`,
       signIn,
-      'Or run `npm run demo` in another terminal. Ctrl-C stops the server and keeps your data.',
+      'Next: open it, or run `npm run demo` in another terminal. Ctrl-C stops the server and keeps your data.',
     ].join('\n'),
   );
 }

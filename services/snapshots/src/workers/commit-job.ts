@@ -5,6 +5,7 @@ import type { SnapshotMask } from '../masking/snapshot-mask.js';
 import { stackLayer } from '../merging/merging.js';
 import { type Shelf, shelf } from '../shelf/shelf.js';
 import { completeSnapshot } from '../shelf/taking.js';
+import { Capturer } from './capturer.js';
 import { Images } from './images.js';
 import type { Assignment, Job } from './job.js';
 import { type Result, Settling } from './settling.js';
@@ -17,6 +18,7 @@ export class CommitJob implements Job {
     private readonly services: Services,
     private readonly settling: Settling,
     private readonly images: Images,
+    private readonly capturer: Capturer,
   ) {}
 
   run(assignment: Assignment): Promise<'done' | 'later'> {
@@ -48,7 +50,7 @@ export class CommitJob implements Job {
       // In a turn the chat runs on while the bulk is copied, and only the pause holds it still.
       if (await isInTurn()) atPause = await standingOf(this.services, assignment);
     };
-    const captured = await this.images.capture({
+    const captured = await this.capturer.capture({
       container,
       snapshotId,
       previousId,
