@@ -48,6 +48,10 @@ describe("a box's network", () => {
 
     expect(await session.ask(`$ curl -sS ${url} | sha256sum`)).toBe(sum);
     expect(await session.ask(`$ curl -sS --proxytunnel ${url} | sha256sum`)).toBe(sum);
+    // The server has closed long before this reader has it all.
+    const slowly = "--limit-rate 8M -H 'Connection: close'";
+    for (const way of ['', '--proxytunnel'])
+      expect(await session.ask(`$ curl -sS ${way} ${slowly} ${url} | sha256sum`)).toBe(sum);
     expect(await session.ask(`$ sudo curl -sS ${url} | sha256sum`)).toBe(sum);
   });
 

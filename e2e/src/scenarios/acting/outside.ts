@@ -75,6 +75,9 @@ describe('an agent outside any box', () => {
     }
     expect((await new Api(stack.url).refusal('POST', '/mcp', {})).status).toBe(401);
     expect((await stack.operator.refusal('POST', '/mcp', {})).status).toBe(403);
+    expect((await tenant.api.refusal('POST', '/mcp', Array(11).fill({}))).detail).toContain(
+      'at most 10',
+    );
     expect(await call(client, 'session_stop', { id: child.id })).toMatchObject({
       status: 'stopped',
     });

@@ -32,9 +32,7 @@ describe("the console's snapshots", () => {
     };
     expect(await fork('Continue it')).toContain('tee hello.txt');
     await page.getByText('Step 3 of 3').waitFor();
-    expect(
-      await page.getByRole('group', { name: 'Snapshot #1' }).first().getByRole('link').count(),
-    ).toBe(0);
+
     expect(await fork('Start a new one')).not.toContain('tee hello.txt');
     expect(await fork('Hand off')).not.toContain('tee hello.txt');
     await press(page, "Handoff from the origin's Agent");
@@ -85,6 +83,9 @@ describe("the console's snapshots", () => {
     await press(row(4), 'Delete');
     await confirm(page, 'Delete');
     await row(4).waitFor({ state: 'detached' });
+    const linksOn = (ordinal: number): Promise<string[]> =>
+      page.locator(`.rule[aria-label="Snapshot #${ordinal}"] a`).allInnerTexts();
+    expect([await linksOn(3), await linksOn(4)]).toEqual([['Changes', 'Fork from here'], []]);
     await press(row(2), 'More');
     await press(page, 'Rewind to here');
     await confirm(page, 'Rewind');

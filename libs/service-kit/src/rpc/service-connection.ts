@@ -1,3 +1,4 @@
+import { toBinary } from '@bufbuild/protobuf';
 import { ConnectError, type Transport } from '@connectrpc/connect';
 import { createConnectTransport, Http2SessionManager } from '@connectrpc/connect-node';
 import { z } from 'zod';
@@ -89,6 +90,11 @@ export class ServiceConnection implements Transport {
       interceptors: [
         (next) => (request) => {
           request.header.set('authorization', `Bearer ${token}`);
+          // Without it, a call that is cancelled before its body is sent would arrive as an empty one.
+          if (!request.stream) {
+            const { length } = toBinary(request.method.input, request.message);
+            request.header.set('content-length', String(length));
+          }
           return next(request);
         },
       ],

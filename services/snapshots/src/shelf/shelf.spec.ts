@@ -17,11 +17,13 @@ import {
   deleteSnapshot,
   deleteUnprotected,
   imageRemoved,
+  mayHaveSurplus,
 } from './deleting.js';
 import { shelf } from './shelf.js';
 import {
   attachFork,
   checkAgentLimit,
+  checkBacklog,
   completeSnapshot,
   detachFork,
   failSnapshot,
@@ -74,6 +76,19 @@ describe('taking snapshots', () => {
       [],
     );
     expect(full.after(deleteSnapshot('0')).when(checkAgentLimit(wanted))).toEqual([]);
+  });
+
+  it('lets 25 wait to be taken, and one more once one is', () => {
+    const busy = given(shelf).after(...Array.from({ length: 25 }, (_, n) => request(String(n))));
+
+    expect(() => busy.when(checkBacklog)).toThrow('still being taken');
+    expect(busy.after(complete('0')).when(checkBacklog)).toEqual([]);
+  });
+
+  it('may have a surplus only with more automatic ones than are kept, counting protected ones', () => {
+    const { state } = given(shelf).after(take('a'), fork('a'), take('m', MANUAL), request('b'));
+
+    expect([0, 1, 2].map((keep) => mayHaveSurplus(state, keep))).toEqual([false, true, false]);
   });
 
   it('reports the totals before the change that they follow from', () => {
