@@ -27,7 +27,7 @@ export type Pages = Record<string, readonly [path: string, text: string]>;
 export const OPERATOR_PAGES: Pages = {
   tenants: ['/operator/tenants', 'Active'],
   hosts: ['/operator/hosts', 'Free disk'],
-  queues: ['/operator/queues', 'Yet to read'],
+  queues: ['/operator/queues', 'agents-runtime'],
   parked: ['/operator/parked', 'No event is parked'],
 };
 

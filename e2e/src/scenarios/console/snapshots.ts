@@ -1,4 +1,5 @@
 import { describe, expect, it } from '@jest/globals';
+import { eventually } from '@sessionboxer/testing';
 import type { Locator } from 'playwright-core';
 import { Session } from '../../client/session.js';
 import { slimDown } from '../../harness/docker.js';
@@ -90,10 +91,12 @@ describe("the console's snapshots", () => {
     await press(page, 'Rewind to here');
     await confirm(page, 'Rewind');
     await page.getByRole('log').getByText('rewound to Snapshot 2').waitFor();
-    expect((await page.locator('.block.text').allInnerTexts()).map((it) => it.trim())).toEqual([
-      'one',
-      'two',
-    ]);
+    await eventually(async () =>
+      expect((await page.locator('.block.text').allInnerTexts()).map((it) => it.trim())).toEqual([
+        'one',
+        'two',
+      ]),
+    );
     await page.getByLabel('Branch').selectOption('main');
     await inChat(page, 'four').waitFor();
     await session.reaches('idle');

@@ -11,7 +11,7 @@ export class Wakeup {
   /** Returns at a ring, at the time-out or on abort, whichever comes first. */
   async wait(timeoutMs: number, signal?: AbortSignal): Promise<void> {
     if (!this.rung && !signal?.aborted) {
-      const timer = setTimeout(this.ring, timeoutMs);
+      const timer = setTimeout(this.ring, Math.max(0, timeoutMs));
       signal?.addEventListener('abort', this.ring);
       await new Promise<void>((resolve) => (this.wakeWaiter = resolve));
       clearTimeout(timer);

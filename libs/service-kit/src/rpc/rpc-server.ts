@@ -16,6 +16,7 @@ import { isDatabaseOutage } from '@sessionboxer/event-store';
 import type { Logger } from 'pino';
 import type { HostPort } from '../config/settings.js';
 import { FAULT_HEADER, toRpcError } from './errors.js';
+import { requireWhole } from './whole-requests.js';
 
 const CLOSE_GRACE_MS = 5_000;
 /**
@@ -56,7 +57,7 @@ export class RpcServer {
       { maxSessionMemory: CONNECTION_MEMORY_MB },
       connectNodeAdapter({
         routes: (router) => this.routes.forEach((add) => add(router)),
-        interceptors: [this.translateErrors, ...this.interceptors],
+        interceptors: [requireWhole, this.translateErrors, ...this.interceptors],
         requestGate: (context) => this.requireToken(context.requestHeader),
         grpcWeb: false,
         acceptCompression: [],

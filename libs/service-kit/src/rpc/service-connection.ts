@@ -1,4 +1,3 @@
-import { toBinary } from '@bufbuild/protobuf';
 import { ConnectError, type Transport } from '@connectrpc/connect';
 import { createConnectTransport, Http2SessionManager } from '@connectrpc/connect-node';
 import { z } from 'zod';
@@ -6,6 +5,7 @@ import type { Replicas } from '../config/common-config.js';
 import { formatHostPort, type HostPort } from '../config/settings.js';
 import { fromRpcError } from './errors.js';
 import { CONNECTION_MEMORY_MB, translating } from './rpc-server.js';
+import { announceSize } from './whole-requests.js';
 
 /** The one failure which proves that the call was never received. */
 const neverConnected = z.object({ cause: z.object({ code: z.literal('ECONNREFUSED') }) });
@@ -88,13 +88,9 @@ export class ServiceConnection implements Transport {
       sessionManager,
       acceptCompression: [],
       interceptors: [
+        announceSize,
         (next) => (request) => {
           request.header.set('authorization', `Bearer ${token}`);
-          // Without it, a call that is cancelled before its body is sent would arrive as an empty one.
-          if (!request.stream) {
-            const { length } = toBinary(request.method.input, request.message);
-            request.header.set('content-length', String(length));
-          }
           return next(request);
         },
       ],
