@@ -1,7 +1,7 @@
 // Has Schemathesis look for a 5xx, or an answer that the OpenAPI document does not allow.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempDisposable } from 'node:fs/promises';
+import { mkdtempDisposable, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Api } from './client/api.js';
@@ -15,6 +15,8 @@ const CHECKS =
 const ENDLESS = '/events$';
 /** With the ids that it has seen, it may well revoke its own key here. */
 const TEAM = '^/v1/(keys|members)';
+/** These would take the session away, or keep it busy, and so go by ids that do not exist. */
+const OF_SESSION = String.raw`^(?!DELETE .*id\}$)\w+ /v1/sessions/\{id\}(?!/(stop|rebuild|snapshots$))`;
 const OPERATORS = '^/v1/admin';
 
 await using rig = await openRig();
@@ -33,7 +35,11 @@ async function fuzz({ url, key = '' }: Api, ...filter: string[]): Promise<void> 
       'all',
     ],
   ];
-  const run = spawn('python3', args, { cwd: scratch.path, stdio: 'inherit' });
+  const run = spawn('python3', args, {
+    cwd: scratch.path,
+    stdio: 'inherit',
+    env: { ...process.env, SCHEMATHESIS_HOOKS: 'hooks' },
+  });
   await once(run, 'exit');
   if (run.exitCode !== 0) process.exitCode = 1;
 }
@@ -41,9 +47,19 @@ async function fuzz({ url, key = '' }: Api, ...filter: string[]): Promise<void> 
 const { operator } = rig.stack;
 const tenant = await Tenant.create(operator);
 await operator.call('PATCH', await adminPathOf(tenant.api), { quotas: { runningBoxes: 2 } });
-// So that the lists give it ids of things that exist.
-const session = await tenant.start({ autoSnapshot: true });
+const session = await tenant.start();
 await session.ask('$ echo one > file');
+const snapshot = await session.snapshot();
+
+const HOOKS = `import schemathesis
+schemathesis.serializer.alias("application/gzip", "application/octet-stream")`;
+const withId = (operations: string, id: string): string =>
+  `[[operations]]\ninclude-name-regex = '${operations}'\nparameters = { "path.id" = "${id}" }\n`;
+await writeFile(join(scratch.path, 'hooks.py'), HOOKS);
+await writeFile(
+  join(scratch.path, 'schemathesis.toml'),
+  withId(OF_SESSION, session.id) + withId('^(GET|PATCH) /v1/snapshots/', snapshot.id),
+);
 
 await fuzz(tenant.api, '--exclude-path-regex', [ENDLESS, TEAM, OPERATORS].join('|'));
 // Or all that it saw may have been refusals of a dead key.

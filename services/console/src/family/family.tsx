@@ -26,7 +26,7 @@ const TIE_WORDS = {
 };
 /** Of the session in the address. Of others, only those that were forked are drawn. */
 const OWN_SNAPSHOTS = 6;
-const FIT = { maxZoom: 1, padding: 0.1 };
+const FIT = { maxZoom: 1, padding: '20px' } as const;
 
 export function Family(): ReactNode {
   const [id, sessions] = [useIdInAddress(), useSessions()];

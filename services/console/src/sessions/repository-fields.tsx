@@ -12,7 +12,7 @@ export function RepositoryFields({ repos = [] }: { repos?: Known }): ReactNode {
   return (
     <Group label="Repositories">
       {rows.map((row) => (
-        <div key={row} className="row">
+        <div key={row} className="row repository">
           <input
             name="repoUrl"
             type="url"
