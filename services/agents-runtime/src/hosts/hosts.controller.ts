@@ -3,7 +3,7 @@ import { create } from '@bufbuild/protobuf';
 import type { ServiceImpl } from '@connectrpc/connect';
 import { Controller, Inject } from '@nestjs/common';
 import { type Hosts, HostsSchema, HostService, messageOf, Refusal } from '@sessionboxer/contracts';
-import { CONFLICT, execStream, NOT_FOUND, unless, withDeadline } from '@sessionboxer/docker';
+import { withDeadline } from '@sessionboxer/docker';
 import { CONFIG, RpcServer } from '@sessionboxer/service-kit';
 import { z } from 'zod';
 import type { RuntimeConfig } from '../config.js';
@@ -58,18 +58,15 @@ export class HostsController implements ServiceImpl<typeof HostService> {
     const container = await withDeadline(
       this.engine.docker.createContainer({
         Image: this.config.SESSIONBOXER_BOX_IMAGE,
-        Entrypoint: ['sleep', '60'],
+        Entrypoint: ['stat', '-f', '-c', '%S %b %a', '/'],
+        Tty: true,
         Labels: this.engine.labels,
         HostConfig: { NetworkMode: 'none', AutoRemove: true },
       }),
     );
-    try {
-      await withDeadline(container.start());
-      const stat = await execStream(container, ['stat', '-f', '-c', '%S %b %a', '/']);
-      const [size, total, free] = blocks.parse((await withDeadline(text(stat))).split(' '));
-      return { diskBytes: size * total, freeDiskBytes: size * free };
-    } finally {
-      await withDeadline(container.remove({ force: true })).catch(unless(NOT_FOUND, CONFLICT));
-    }
+    const output = await withDeadline(container.attach({ stream: true, stdout: true }));
+    const [answer] = await withDeadline(Promise.all([text(output), container.start()]));
+    const [size, total, free] = blocks.parse(answer.split(' '));
+    return { diskBytes: size * total, freeDiskBytes: size * free };
   }
 }
