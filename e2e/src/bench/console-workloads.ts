@@ -7,6 +7,13 @@ const MAX_NODES = 1_500;
 
 export const CONSOLE_WORKLOADS = new Map<string, Workload>([['transcript', openTranscript]]);
 
+/** Looks at each frame. Playwright's own waits look less and less often. */
+const onceShown = (title: string): string => `new Promise(function look(resolve) {
+  const isIt = (it) => it.textContent === '${title}' && it.checkVisibility({ visibilityProperty: true });
+  if ([...document.querySelectorAll('.block .clipped')].some(isIt)) resolve();
+  else requestAnimationFrame(() => look(resolve));
+})`;
+
 /** From asking for the page until its last entry is shown. Each entry is a block of its own. */
 async function openTranscript({ tenant, report }: Bench): Promise<void> {
   const chats = await Array.fromAsync([100_000, 1_000], async (entries) => {
@@ -21,9 +28,7 @@ async function openTranscript({ tenant, report }: Bench): Promise<void> {
     for (const { id, entries, times } of chats.toReversed()) {
       const [, ms] = await timed(async () => {
         await page.goto(`/sessions/${id}`);
-        await page.waitForFunction(
-          `[...document.querySelectorAll('.block .clipped')].some((it) => it.textContent === '${entries}' && it.checkVisibility({ visibilityProperty: true }))`,
-        );
+        await page.evaluate(onceShown(String(entries)));
       });
       if (round > 0) times.push(ms);
     }
