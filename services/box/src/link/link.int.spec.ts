@@ -24,7 +24,7 @@ describe('the link over docker exec', () => {
     (await box.connect()).goAway();
     await box.connect();
     await box.connect();
-    const dials = `$(pgrep -cf '^/bin/sh -c : >')`;
+    const dials = `$(pgrep -cf '^/bin/sh -c .*kill -STOP')`;
     expect(await box.sh(`until [ ${dials} = 1 ]; do sleep 0.02; done; echo one`)).toBe('one\n');
   });
 });
