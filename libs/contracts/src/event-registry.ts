@@ -3,6 +3,7 @@ import { file_automations_v1_bell } from './gen/automations/v1/bell_pb.js';
 import { file_automations_v1_events } from './gen/automations/v1/events_pb.js';
 import { file_automations_v1_pulls } from './gen/automations/v1/pulls_pb.js';
 import { file_automations_v1_webhooks } from './gen/automations/v1/webhooks_pb.js';
+import type { Envelope } from './gen/common/v1/common_pb.js';
 import { file_gateway_v1_events } from './gen/gateway/v1/events_pb.js';
 import { file_policy_v1_events } from './gen/policy/v1/events_pb.js';
 import { file_runtime_v1_egress } from './gen/runtime/v1/egress_pb.js';
@@ -34,3 +35,8 @@ export const EVENT_REGISTRY: Registry = createRegistry(
   file_tenants_v1_events,
   file_tenants_v1_team_events,
 );
+
+/** The full name of the event's type. */
+export function typeOf(envelope: Envelope): string {
+  return envelope.payload?.typeUrl.split('/').at(-1) ?? '';
+}

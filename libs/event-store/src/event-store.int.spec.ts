@@ -232,6 +232,35 @@ describe('appending', () => {
     expect(heard).not.toContain('list/failed');
   });
 
+  it('wakes another replica for more names than one notice holds', async () => {
+    const [store, other, caller] = [await openStore(), await openStore(), someone()];
+    const keys = Array.from({ length: 1_000 }, (_, n) => `"ключ"\n${n}`);
+    const heard = new Set();
+    other.notifications.on(caller.tenantId, (name) => heard.add(name));
+
+    await store.transact(caller, async (tx) => keys.forEach((it) => tx.stream('list', it).touch()));
+
+    await eventually(() => expect(heard).toEqual(new Set(keys.map((it) => `list/${it}`))));
+  });
+
+  it('wakes everyone when a replica dies, which may not have told all, but not when one stops', async () => {
+    const [store, leaving] = [await openStore(), await openStore()];
+    const heard = [];
+    store.notifications.onAny((name) => heard.push(name));
+    await add(leaving, someone(), 'last', 'a');
+    await leaving.close();
+    await eventually(() => expect(heard).toEqual(expect.arrayContaining(['list/last'])));
+    await store.notifications.check();
+    expect(heard).not.toContain(undefined);
+
+    // It greets as a replica does, and holds no lock, as one that has died since.
+    const greeting = JSON.stringify({ from: '1', touched: [], isLast: false });
+    await queryAsOwner(database.url, `NOTIFY ${schemas[0]}, 'no notice'`);
+    await queryAsOwner(database.url, `NOTIFY ${schemas[0]}, '${greeting}'`);
+
+    await eventually(() => expect(heard).toContain(undefined));
+  });
+
   it('folds only what follows the checkpoint, unless the fold has a new revision', async () => {
     const [store, caller] = [await openStore(), someone()];
     for (let n = 0; n < 110; n++) await add(store, caller, 'k', `${n}`);

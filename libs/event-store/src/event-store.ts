@@ -53,8 +53,9 @@ export class EventStore {
       ...tables,
       ...projections.flatMap((projection) => projection.tables),
     ];
-    const database = await Database.open({ ...options, migrations, entities });
     const notifications = new Notifications(options.url, options.schema, options.logger);
+    const announce = (touched: readonly string[]): void => notifications.announce(touched);
+    const database = await Database.open({ ...options, migrations, entities, announce });
     await notifications.start().catch(async (error: unknown) => {
       await database.close();
       throw error;

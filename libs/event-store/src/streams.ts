@@ -1,6 +1,6 @@
 import { crc32 } from 'node:zlib';
 import { fromBinary, toBinary } from '@bufbuild/protobuf';
-import { type Envelope, EnvelopeSchema, keyOf, streamName } from '@sessionboxer/contracts';
+import { type Envelope, EnvelopeSchema, keyOf, streamName, typeOf } from '@sessionboxer/contracts';
 import { z } from 'zod';
 import { codeOf, VersionConflict } from './postgres/errors.js';
 import { bytes, type Sql } from './postgres/sql.js';
@@ -9,6 +9,22 @@ import { bytes, type Sql } from './postgres/sql.js';
 export const OUTBOX_SHARDS = 4;
 
 const UNIQUE_VIOLATION = '23505';
+
+const INSERT_MANY = `
+  WITH batch AS (
+    SELECT * FROM unnest($3::integer[], $4::text[], $5::bytea[], $6::boolean[])
+      AS batch (version, type, envelope, goes_out)
+  ), queued AS (
+    INSERT INTO outbox (shard, tenant_id, envelope)
+    SELECT $7, $1, envelope FROM batch WHERE goes_out ORDER BY version
+  )
+  INSERT INTO events (tenant_id, stream, version, type, envelope)
+  SELECT $1::uuid, $2, version, type, envelope FROM batch`;
+/** Most appends are of one event, which arrays would send in hexadecimal, and then sort. */
+const INSERT_ONE = `
+  WITH queued AS (INSERT INTO outbox (shard, tenant_id, envelope) SELECT $7, $1, $5 WHERE $6)
+  INSERT INTO events (tenant_id, stream, version, type, envelope)
+  VALUES ($1::uuid, $2, $3, $4, $5::bytea)`;
 
 export const storedEnvelope = bytes.transform((stored) => fromBinary(EnvelopeSchema, stored));
 export const envelopeRow = z.object({ envelope: storedEnvelope }).transform((row) => row.envelope);
@@ -25,10 +41,6 @@ export function outboxName(shard: number): string {
 
 export function encodeEnvelope(envelope: Envelope): Buffer {
   return Buffer.from(toBinary(EnvelopeSchema, envelope));
-}
-
-export function typeOf(envelope: Envelope): string {
-  return envelope.payload?.typeUrl.split('/').at(-1) ?? '';
 }
 
 export interface ReadLimits {
@@ -100,29 +112,18 @@ export class Stream {
     const shard = shardOf(this.name);
     const types = envelopes.map(typeOf);
     const goesOut = types.map((type) => published.has(type));
-    this.sql.send(
-      `WITH batch AS (
-         SELECT * FROM unnest($3::integer[], $4::text[], $5::bytea[], $6::boolean[])
-           AS batch (version, type, envelope, goes_out)
-       ), queued AS (
-         INSERT INTO outbox (shard, tenant_id, envelope)
-         SELECT $7, $1, envelope FROM batch WHERE goes_out ORDER BY version
-       )
-       INSERT INTO events (tenant_id, stream, version, type, envelope)
-       SELECT $1::uuid, $2, version, type, envelope FROM batch`,
-      [
-        this.tenantId,
-        this.name,
-        envelopes.map((envelope) => envelope.version),
-        types,
-        envelopes.map(encodeEnvelope),
-        goesOut,
-        shard,
-      ],
-      (error) =>
-        codeOf(error) === UNIQUE_VIOLATION
-          ? new VersionConflict(this.name, (envelopes[0]?.version ?? 1) - 1)
-          : error,
+    const columns = [
+      envelopes.map((it) => it.version),
+      types,
+      envelopes.map(encodeEnvelope),
+      goesOut,
+    ];
+    const [text, values] =
+      envelopes.length === 1 ? [INSERT_ONE, columns.flat()] : [INSERT_MANY, columns];
+    this.sql.send(text, [this.tenantId, this.name, ...values, shard], (error) =>
+      codeOf(error) === UNIQUE_VIOLATION
+        ? new VersionConflict(this.name, (envelopes[0]?.version ?? 1) - 1)
+        : error,
     );
     this.touch();
     if (goesOut.includes(true)) this.sql.touch(this.tenantId, outboxName(shard));

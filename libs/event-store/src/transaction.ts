@@ -111,27 +111,30 @@ export class Transaction {
     return { before: loaded.state, events, state };
   }
 
-  /** Appends to a stream that is only a log: no rule depends on what it already holds. */
-  async log(kind: string, key: string, events: readonly Message[]): Promise<Envelope[]> {
-    if (events.length === 0) return [];
+  /**
+   * Appends to a stream that is only a log: no rule depends on what it already holds. Events that
+   * need a read of their own may come as a promise.
+   */
+  async log(
+    kind: string,
+    key: string,
+    events: readonly Message[] | Promise<readonly Message[]>,
+  ): Promise<Envelope[]> {
+    if ('length' in events && events.length === 0) return [];
     const stream = this.stream(kind, key);
-    const [, version] = await Promise.all([stream.lock(), stream.version()]);
-    return this.append(stream, version, events);
+    const [due, , version] = await Promise.all([events, stream.lock(), stream.version()]);
+    return due.length === 0 ? [] : this.append(stream, version, due);
   }
 
   /** For a call that may end after what it is about has been deleted. */
-  async logUnlessErased(
-    kind: string,
-    key: string,
-    events: readonly Message[],
-  ): Promise<Envelope[]> {
+  logUnlessErased(kind: string, key: string, events: readonly Message[]): Promise<Envelope[]> {
     const stream = this.stream(kind, key);
-    const [, isErased, version] = await Promise.all([
-      stream.lock(),
-      this.isClaimed(this.tombstoneOf(stream)),
-      stream.version(),
-    ]);
-    return isErased ? [] : this.append(stream, version, events);
+    const checked = Promise.all([stream.lock(), this.isClaimed(this.tombstoneOf(stream))]);
+    return this.log(
+      kind,
+      key,
+      checked.then(([, isErased]) => (isErased ? [] : events)),
+    );
   }
 
   async eraseLog(kind: string, key: string): Promise<void> {
@@ -181,6 +184,10 @@ export class Transaction {
       [this.tenantId, id],
     );
     return inserted === 1;
+  }
+
+  async unclaim(id: string): Promise<void> {
+    await this.sql.run('DELETE FROM inbox WHERE tenant_id = $1 AND id = $2', [this.tenantId, id]);
   }
 
   async isClaimed(id: string): Promise<boolean> {

@@ -4,7 +4,7 @@ import { afterEach, beforeEach, describe, expect, it } from '@jest/globals';
 import { EnvelopeSchema } from '@sessionboxer/contracts';
 import { eventually, requiredSetting } from '@sessionboxer/testing';
 import { pino } from 'pino';
-import { InProcessHub, KafkaTransport } from './index.js';
+import { EXPRESS, InProcessHub, KafkaTransport } from './index.js';
 
 const buses = {
   'in one process': () => {
@@ -79,6 +79,25 @@ describe.each(Object.entries(buses))('the event transport %s', (_name, makeBus) 
       expect([ofKey(both), ofKey(one)]).toEqual([ofKey(fromNorth), ofKey(fromNorth)]);
     }
     expect(transports.map((transport) => transport.problem()).filter(Boolean)).toEqual([]);
+  });
+
+  it('keeps the order between express events and the others', async () => {
+    const source = await connect(EXPRESS.source);
+    const reader = await subscriber(EXPRESS.reader, [EXPRESS.source]);
+    const other = await subscriber('other', [EXPRESS.source]);
+    bus.open();
+    const [express, common] = [EXPRESS.types[0], 'test'].map(
+      (type) => `type.googleapis.com/${type}`,
+    );
+    const sent = [common, express, common, express, common].map((typeUrl, version) =>
+      create(EnvelopeSchema, { ...event('k', version), payload: { typeUrl } }),
+    );
+    await source.publish(sent);
+
+    const forOther = sent.filter(
+      ({ payload }) => payload.typeUrl === common || !(source instanceof KafkaTransport),
+    );
+    await eventually(() => expect([reader, other].map(idsOf)).toEqual([sent, forOther].map(idsOf)));
   });
 
   it('loses nothing that was published before a subscriber had started', async () => {

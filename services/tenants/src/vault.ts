@@ -10,7 +10,7 @@ import {
 import { Injectable } from '@nestjs/common';
 import { CredentialSchema, Refusal, SecretValuesSchema } from '@sessionboxer/contracts';
 import { TENANT_COLUMN, type Transaction } from '@sessionboxer/event-store';
-import { EntitySchema, Like } from 'typeorm';
+import { EntitySchema } from 'typeorm';
 import { Keyring, type SealedRow } from './master-key/keyring.js';
 import { retiredAfter, SECRET_HOLDERS, secretsIn } from './secrets/secret-values.js';
 
@@ -59,12 +59,13 @@ export class Vault {
 
   /** Sorted by key. */
   async list<Schema extends DescMessage>(
-    { tenantId, manager }: Transaction,
+    { tenantId, sql }: Transaction,
     schema: Schema,
   ): Promise<Stored<MessageShape<Schema>>[]> {
-    const where = { tenantId, name: Like(nameOf(schema, '%')) };
-    const rows = await manager.find(sealedValues, { where, order: { name: 'ASC' } });
-    return rows.map((row) => this.open(schema, row));
+    const rows = await sql.table(sealedValues).find({ tenantId }, 'name');
+    return rows
+      .filter(({ name }) => name.startsWith(nameOf(schema, '')))
+      .map((row) => this.open(schema, row));
   }
 
   async remove(tx: Transaction, schema: DescMessage, key: string): Promise<void> {
@@ -115,11 +116,11 @@ export class Vault {
   }
 
   private async read<Schema extends DescMessage>(
-    { tenantId, manager }: Transaction,
+    { tenantId, sql }: Transaction,
     schema: Schema,
     key: string,
   ): Promise<Stored<MessageShape<Schema>> | undefined> {
-    const row = await manager.findOneBy(sealedValues, { tenantId, name: nameOf(schema, key) });
+    const [row] = await sql.table(sealedValues).find({ tenantId, name: nameOf(schema, key) });
     return row ? this.open(schema, row) : undefined;
   }
 

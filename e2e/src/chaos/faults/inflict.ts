@@ -1,6 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { AgentOutputSchema } from '@sessionboxer/contracts';
-import { outboxName } from '@sessionboxer/event-store';
 import { crashServer } from '@sessionboxer/provision';
 import { eventually, queryAsOwner, requiredSetting } from '@sessionboxer/testing';
 import { Redis } from 'ioredis';
@@ -174,7 +173,7 @@ async function deliverAgain(databaseUrl: string): Promise<string | undefined> {
        WHERE type = '${AgentOutputSchema.typeName}'
          AND envelope NOT IN (SELECT envelope FROM agents_runtime.outbox)
        ORDER BY ordinal DESC LIMIT ${REPEATED_EVENTS} RETURNING position
-     ) SELECT pg_notify('agents_runtime', '* ${outboxName(0)}') FROM queued`,
+     ) SELECT FROM queued`,
   );
   return length > 0 ? `${length} events` : undefined;
 }

@@ -6,13 +6,13 @@ import {
   type Envelope,
   keyOf,
   messageOf,
+  typeOf,
 } from '@sessionboxer/contracts';
 import type { Logger } from 'pino';
 import { unpack } from '../aggregate.js';
 import { Loop } from '../background/loop.js';
 import type { EventStore } from '../event-store.js';
 import { isDatabaseOutage } from '../postgres/errors.js';
-import { typeOf } from '../streams.js';
 import type { Transaction } from '../transaction.js';
 import { parkedHeads, ParkedLine } from './parked-events.js';
 
@@ -67,9 +67,13 @@ export class Inbox {
     if (!this.reactsTo(typeOf(envelope))) return;
     for (let attempt = 1; ; attempt++) {
       try {
-        await this.inLine(envelope, (tx, line, head) =>
-          head ? line.join() : this.react(tx, envelope),
-        );
+        await this.store.transact(callerBehind(envelope), async (tx) => {
+          const line = new ParkedLine(tx.sql, envelope);
+          const [head, isNew] = await Promise.all([line.head(), tx.claim(envelope.id)]);
+          if (!isNew) return;
+          if (head) await Promise.all([tx.unclaim(envelope.id), line.join()]);
+          else await this.react(tx, envelope);
+        });
         return;
       } catch (error) {
         if (attempt === ATTEMPTS_BEFORE_PARKING) return this.park(envelope, error);
@@ -90,7 +94,7 @@ export class Inbox {
     try {
       return await this.inLine(envelope, async (tx, line, head) => {
         if (head?.id !== envelope.id) return undefined;
-        await this.react(tx, envelope);
+        if (await tx.claim(envelope.id)) await this.react(tx, envelope);
         await line.leave();
         return line.head();
       });
@@ -101,7 +105,6 @@ export class Inbox {
   }
 
   private async react(tx: Transaction, envelope: Envelope): Promise<void> {
-    if (!(await tx.claim(envelope.id))) return;
     await this.reactions.get(typeOf(envelope))?.(tx, keyOf(envelope.stream), envelope);
   }
 

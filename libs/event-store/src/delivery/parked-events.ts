@@ -1,9 +1,15 @@
 import { create } from '@bufbuild/protobuf';
 import { timestampFromDate } from '@bufbuild/protobuf/wkt';
-import { type Envelope, keyOf, type ParkedEvent, ParkedEventSchema } from '@sessionboxer/contracts';
+import {
+  type Envelope,
+  keyOf,
+  type ParkedEvent,
+  ParkedEventSchema,
+  typeOf,
+} from '@sessionboxer/contracts';
 import { z } from 'zod';
 import type { Sql } from '../postgres/sql.js';
-import { encodeEnvelope, envelopeRow, storedEnvelope, typeOf } from '../streams.js';
+import { encodeEnvelope, envelopeRow, storedEnvelope } from '../streams.js';
 
 const SLOWEST_RETRY_SECONDS = 300;
 const MAX_LISTED = 1_000;

@@ -24,13 +24,15 @@ export interface DatabaseOptions {
   readonly migrations: readonly Migration[];
   readonly entities: readonly EntitySchema[];
   readonly logger: Logger;
+  /** Gets what a transaction has touched, after its commit. */
+  readonly announce: (touched: readonly string[]) => void;
 }
 
 /** One service's schema, reached only through transactions that name their tenant. */
 export class Database {
   private constructor(
     private readonly source: DataSource,
-    private readonly schema: string,
+    private readonly announce: DatabaseOptions['announce'],
   ) {}
 
   static async open({
@@ -39,6 +41,7 @@ export class Database {
     migrations,
     entities,
     logger,
+    announce,
   }: DatabaseOptions): Promise<Database> {
     await migrate(url, schema, migrations);
     const source = await new DataSource({
@@ -67,7 +70,7 @@ export class Database {
         `Could not work as ${roleOf(schema)}. Remove "options" from the database URL.`,
       );
     }
-    return new Database(source, schema);
+    return new Database(source, announce);
   }
 
   /** Runs `work` again if it loses a race, so `work` must be safe to repeat. */
@@ -110,11 +113,13 @@ export class Database {
     try {
       const result = await work(sql);
       throwFailureOf(sql);
-      const wakeups = sql.end();
-      const committed = client.query(this.commitWith(wakeups));
+      const touched = sql.end();
+      const committed = client.query('COMMIT');
+      // A commit that fails may have landed all the same.
+      if (touched.length > 0) await committed.finally(() => this.announce(touched));
+      else if (client.writes > writesBefore) await committed;
       // What has only been read is no less true before its commit.
-      if (client.writes === writesBefore && wakeups.length === 0) committed.catch(() => undefined);
-      else await committed;
+      else committed.catch(() => undefined);
       throwFailureOf(sql);
       return result;
     } catch (error) {
@@ -122,15 +127,6 @@ export class Database {
       await client.query('ROLLBACK').catch(() => undefined);
       throw sql.failure ?? error;
     }
-  }
-
-  /**
-   * PostgreSQL flushes the transactions that notify one at a time, so the wake-ups follow the commit.
-   * They are in its message, so that a process cannot die between the two.
-   */
-  private commitWith(wakeups: readonly string[]): string {
-    const notices = wakeups.map((it) => `NOTIFY ${this.schema}, ${escapeLiteral(it)}`);
-    return ['COMMIT', ...notices].join('; ');
   }
 }
 

@@ -9,6 +9,7 @@ import { Table } from './table.js';
  */
 export class Sql {
   private readonly wakeups = new Set<string>();
+  private readonly locks = new Map<string, Promise<unknown>>();
   private firstFailure?: Error;
   private hasEnded = false;
 
@@ -45,9 +46,10 @@ export class Sql {
 
   /** Makes others who lock that name in this schema wait until the transaction ends. */
   async lock(name: string): Promise<void> {
-    await this.run('SELECT pg_advisory_xact_lock(hashtextextended(current_schema() || $1, 0))', [
-      name,
-    ]);
+    const text = 'SELECT pg_advisory_xact_lock(hashtextextended(current_schema() || $1, 0))';
+    const taken = this.locks.get(name) ?? this.run(text, [name]);
+    this.locks.set(name, taken);
+    await taken;
   }
 
   /** After the commit, wakes those in any replica who listen for that name or for that tenant. */

@@ -1,12 +1,13 @@
 import './idle-timer-fix.js';
 import { setTimeout as delay } from 'node:timers/promises';
 import { toBinary } from '@bufbuild/protobuf';
-import { type Envelope, EnvelopeSchema, keyOf, messageOf } from '@sessionboxer/contracts';
-import kafkajs, { type Kafka, type KafkaConfig, type Message, type Producer } from 'kafkajs';
+import { type Envelope, EnvelopeSchema, keyOf, messageOf, typeOf } from '@sessionboxer/contracts';
+import kafkajs, { type Kafka, type KafkaConfig, type Producer, type TopicMessages } from 'kafkajs';
 import type { Logger } from 'pino';
 import type { Deliver, EventTransport } from '../event-transport.js';
 import { withAdmin } from './admin.js';
 import { KafkaConsumer } from './kafka-consumer.js';
+import { kafkaNameOf, topicRead, topicsWritten } from './topics.js';
 import { countUnread } from './unread.js';
 
 const PARTITIONS = 6;
@@ -25,9 +26,10 @@ export interface KafkaTransportOptions {
   readonly logger: Logger;
 }
 
-/** Of a service's topic, and of its consumer group. Installations can share a cluster. */
-export function kafkaNameOf(installation: string, service: string): string {
-  return `sessionboxer.${installation}.${service}`;
+interface Outgoing {
+  readonly key: string;
+  readonly value: Buffer;
+  readonly type: string;
 }
 
 /** A topic and a consumer group for each service. */
@@ -60,16 +62,15 @@ export class KafkaTransport implements EventTransport {
 
   static async connect(options: KafkaTransportOptions): Promise<KafkaTransport> {
     const transport = new KafkaTransport(options);
-    await transport.createTopics([options.service]);
+    await transport.createTopics(transport.topicsFor());
     await transport.producer.connect();
     return transport;
   }
 
   async publish(envelopes: readonly Envelope[]): Promise<void> {
-    const topic = this.nameFor(this.options.service);
     try {
-      for (const messages of batches(envelopes)) {
-        await this.producer.send({ topic, messages, acks: -1 });
+      for (const batch of batches(envelopes)) {
+        await this.producer.sendBatch({ topicMessages: this.byTopic(batch), acks: -1 });
       }
       this.publishFailure = undefined;
     } catch (error) {
@@ -81,8 +82,9 @@ export class KafkaTransport implements EventTransport {
 
   async subscribe(sources: readonly string[], deliver: Deliver): Promise<void> {
     if (sources.length === 0) return;
-    await this.createTopics(sources);
-    this.topics = sources.map((source) => this.nameFor(source));
+    const { installation, service } = this.options;
+    this.topics = sources.map((source) => topicRead(installation, source, service));
+    await this.createTopics(this.topics);
     this.consumer = new KafkaConsumer({
       client: this.client,
       groupId: this.nameFor(this.options.service),
@@ -99,10 +101,10 @@ export class KafkaTransport implements EventTransport {
 
   isBlank(): Promise<boolean> {
     return untilTopicsExist(async () => {
-      const partitions = await withAdmin(this.kafka, (admin) =>
-        admin.fetchTopicOffsets(this.nameFor(this.options.service)),
+      const topics = await withAdmin(this.kafka, (admin) =>
+        Array.fromAsync(this.topicsFor(), (topic) => admin.fetchTopicOffsets(topic)),
       );
-      return partitions.every(({ high }) => high === '0');
+      return topics.flat().every(({ high }) => high === '0');
     });
   }
 
@@ -121,8 +123,20 @@ export class KafkaTransport implements EventTransport {
     return kafkaNameOf(this.options.installation, service);
   }
 
-  private async createTopics(services: readonly string[]): Promise<void> {
-    const names = services.map((service) => this.nameFor(service));
+  private topicsFor(type?: string): string[] {
+    return topicsWritten(this.options.installation, this.options.service, type);
+  }
+
+  private byTopic(batch: readonly Outgoing[]): TopicMessages[] {
+    return this.topicsFor()
+      .map((topic) => ({
+        topic,
+        messages: batch.filter(({ type }) => this.topicsFor(type).includes(topic)),
+      }))
+      .filter(({ messages }) => messages.length > 0);
+  }
+
+  private async createTopics(names: string[]): Promise<void> {
     await withAdmin(this.kafka, async (admin) => {
       await admin.createTopics({
         waitForLeaders: false,
@@ -149,8 +163,8 @@ async function untilTopicsExist<T>(ask: () => Promise<T>): Promise<T> {
   }
 }
 
-function* batches(envelopes: readonly Envelope[]): Generator<Message[]> {
-  let batch: Message[] = [];
+function* batches(envelopes: readonly Envelope[]): Generator<Outgoing[]> {
+  let batch: Outgoing[] = [];
   let batchBytes = 0;
   for (const envelope of envelopes) {
     const value = Buffer.from(toBinary(EnvelopeSchema, envelope));
@@ -158,7 +172,7 @@ function* batches(envelopes: readonly Envelope[]): Generator<Message[]> {
       yield batch;
       [batch, batchBytes] = [[], 0];
     }
-    batch.push({ key: keyOf(envelope.stream), value });
+    batch.push({ key: keyOf(envelope.stream), value, type: typeOf(envelope) });
     batchBytes += value.length;
   }
   if (batch.length > 0) yield batch;

@@ -1,6 +1,6 @@
 import { timestampMs } from '@bufbuild/protobuf/wkt';
-import { type Envelope, present } from '@sessionboxer/contracts';
-import { type Inbox, typeOf } from '@sessionboxer/event-store';
+import { type Envelope, present, typeOf } from '@sessionboxer/contracts';
+import type { Inbox } from '@sessionboxer/event-store';
 import type { Deliver } from '@sessionboxer/messaging';
 import { histogram, traced } from '@sessionboxer/telemetry';
 import type { Logger } from '../logging.js';

@@ -20,12 +20,14 @@ import {
   TurnCancelRequestedSchema,
   TurnRequestedSchema,
 } from '@sessionboxer/contracts';
-import { EventStore, Inbox, type Transaction } from '@sessionboxer/event-store';
+import { EventStore, Inbox, inSequence, type Transaction } from '@sessionboxer/event-store';
 import { callerOf, CONFIG, RpcServer } from '@sessionboxer/service-kit';
 import type { RuntimeConfig } from '../config.js';
 import { Containers } from '../docker/containers.js';
 import { SYSBOX } from '../docker/inner-docker.js';
+import { Keepers } from '../keeper/keepers.js';
 import {
+  handOverTurn,
   orderAnswer,
   orderCancel,
   orderRemoval,
@@ -41,6 +43,7 @@ export class BoxesController implements ServiceImpl<typeof BoxService> {
   constructor(
     inbox: Inbox,
     rpc: RpcServer,
+    keepers: Keepers,
     private readonly store: EventStore,
     @Inject(CONFIG) private readonly config: RuntimeConfig,
     private readonly containers: Containers,
@@ -50,7 +53,11 @@ export class BoxesController implements ServiceImpl<typeof BoxService> {
     inbox.on(SessionStoppedSchema, (tx, id) => tx.execute(box, id, orderStop));
     inbox.on(BoxStopRequestedSchema, (tx, id) => tx.execute(box, id, orderStop));
     inbox.on(SessionDeletedSchema, (tx, id) => tx.execute(box, id, orderRemoval));
-    inbox.on(TurnRequestedSchema, (tx, id, event) => tx.execute(box, id, orderTurn(event)));
+    inbox.on(TurnRequestedSchema, (tx, id, event) => {
+      // That spares the keeper a write of its own, while someone waits for the first word.
+      const handOver = keepers.prepareForTurn(id) ? [handOverTurn] : [];
+      return tx.execute(box, id, inSequence(box, orderTurn(event), ...handOver));
+    });
     inbox.on(TurnCancelRequestedSchema, (tx, id, event) =>
       tx.execute(box, id, orderCancel(event.messageId)),
     );

@@ -65,6 +65,13 @@ export class BoxKeeper {
     this.loop.wake();
   }
 
+  /** False unless the daemon can be given a turn at once. */
+  prepareForTurn(): boolean {
+    if (!this.connection?.takesOrders) return false;
+    this.brief.renew();
+    return true;
+  }
+
   sessionChanged(): void {
     this.brief.forget();
     this.loop.wake();
@@ -166,11 +173,12 @@ export class BoxKeeper {
     }
     let box = loaded;
     if (box.turn && !box.turn.handedOver) {
-      this.brief.forget();
-      this.brief.prefetch();
+      this.brief.renew();
       box = await this.log.record(handOverTurn);
     }
     connection.order(await this.brief.ordersFor(box));
+    // So that they are at hand when the agent answers.
+    void this.brief.secrets.get();
     await this.starter.updateNetwork(box);
   }
 

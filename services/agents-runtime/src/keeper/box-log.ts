@@ -47,9 +47,9 @@ export class BoxLog {
   /** For the keeper's own loop, which sees each turn come and go. */
   loadAndTrace(): Promise<Box> {
     return this.store.transact(this.caller(), async (tx) => {
-      const loaded = await tx.load(box, this.sessionId);
-      await this.trace.follow(tx, loaded);
-      return loaded;
+      const loading = tx.load(box, this.sessionId);
+      await this.trace.follow(tx, loading);
+      return loading;
     });
   }
 
@@ -59,14 +59,14 @@ export class BoxLog {
 
   /** All in one transaction, up to the first fault, which is then thrown. */
   async recordSteps(steps: readonly Step[]): Promise<void> {
-    await this.write(async (tx) => {
-      await tx.stream(box.kind, this.sessionId).lock();
+    const record = async (tx: Transaction): Promise<void> => {
       for (const step of steps) {
         if (step instanceof BoxFault) return;
         if (isMessage(step, AgentOutputSchema)) await tx.log(OUTPUT, this.sessionId, [step]);
         else await tx.execute(box, this.sessionId, step);
       }
-    });
+    };
+    await this.write((tx) => Promise.all([tx.stream(box.kind, this.sessionId).lock(), record(tx)]));
     const fault = steps.find((step) => step instanceof BoxFault);
     if (fault) throw fault;
   }

@@ -86,9 +86,13 @@ export class Connection {
     });
   }
 
+  get takesOrders(): boolean {
+    return this.lastOrders !== undefined && !this.draining;
+  }
+
   /** Once the daemon has its orders, which say where a person's programs start. */
   get linkedBox(): LinkedBox | undefined {
-    if (!this.lastOrders || this.draining) return undefined;
+    if (!this.takesOrders) return undefined;
     if (this.answersCalls) return this.workbench;
     const message =
       'The box was started before it had a workbench. Stop the session, and resume it.';

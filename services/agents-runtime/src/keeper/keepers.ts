@@ -45,6 +45,11 @@ export class Keepers implements OnModuleInit, OnModuleDestroy {
     throw new Refusal('unavailable', OTHER_REPLICA, 'The box is not connected. Try again shortly.');
   }
 
+  /** False unless this replica has the box's link, and will pass a turn on at once. */
+  prepareForTurn(sessionId: string): boolean {
+    return this.keepers.get(sessionId)?.keeper.prepareForTurn() ?? false;
+  }
+
   private hear(name: string | undefined): void {
     if (name === undefined || name === streamName(SETTINGS, keyOf(name))) {
       for (const { keeper } of this.keepers.values())

@@ -73,6 +73,12 @@ export class SessionBrief implements ModelAccess, GitHubAccess {
     this.get().catch(() => undefined);
   }
 
+  /** A turn gets the credential and the settings as they are since it was asked for. */
+  renew(): void {
+    this.forget();
+    this.prefetch();
+  }
+
   async ordersFor({ conversationId, turn, hasEverStarted }: Box): Promise<Orders> {
     const { session, profile, launch, github, ownServers, variables } = await this.get();
     const { config } = this.tools;
@@ -167,7 +173,7 @@ export class SessionBrief implements ModelAccess, GitHubAccess {
       if (!(error instanceof Refusal) || error.kind === 'unavailable') throw error;
       throw new BoxFault(`${error.message} Then resume the session.`);
     });
-    void this.secrets.refresh();
+    this.secrets.forget();
     const launch = { ...own, env: { ...setup.env, ...own.env } };
     return {
       session,

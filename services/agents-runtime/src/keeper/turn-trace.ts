@@ -1,4 +1,4 @@
-import { type Caller, newCaller, TurnOrderedSchema } from '@sessionboxer/contracts';
+import { type Caller, type Envelope, newCaller, TurnOrderedSchema } from '@sessionboxer/contracts';
 import type { Transaction } from '@sessionboxer/event-store';
 import { Activity } from '@sessionboxer/telemetry';
 import { type Box, box } from '../box/box.js';
@@ -15,12 +15,16 @@ export class TurnTrace {
     private readonly sessionId: string,
   ) {}
 
-  async follow(tx: Transaction, { turn }: Box): Promise<void> {
+  async follow(tx: Transaction, loading: Promise<Box>): Promise<void> {
+    const lastOrder = (): Promise<Envelope | undefined> =>
+      tx.stream(box.kind, this.sessionId).last(TurnOrderedSchema.typeName);
+    // Between turns, what wakes a keeper is mostly the next one.
+    const [{ turn }, readAhead] = await Promise.all([loading, this.open ? undefined : lastOrder()]);
     const messageId = turn?.prompt.id;
     if (messageId === this.open?.messageId) return;
     this.end();
     if (messageId === undefined) return;
-    const origin = await tx.stream(box.kind, this.sessionId).last(TurnOrderedSchema.typeName);
+    const origin = readAhead ?? (await lastOrder());
     if (!origin) return;
     const attributes = {
       'sessionboxer.tenant.id': this.tenantId,
@@ -33,7 +37,8 @@ export class TurnTrace {
 
   caller(): Caller {
     const caller = newCaller(this.tenantId);
-    return { ...caller, correlationId: this.open?.activity.correlationId ?? caller.correlationId };
+    const activity = this.open?.activity ?? Activity.current;
+    return { ...caller, correlationId: activity?.correlationId ?? caller.correlationId };
   }
 
   run<T>(work: () => T): T {

@@ -6,12 +6,13 @@ export class BoxSecrets {
 
   constructor(private readonly fetch: () => Promise<Secrets>) {}
 
-  get(): Promise<Secrets> {
-    return this.current ?? this.refresh();
+  /** Call it after reading what the box is to be given, so that all of that is among them. */
+  forget(): void {
+    this.current = undefined;
   }
 
-  /** Call it after reading what the box is to be given, so that all of that is among them. */
-  refresh(): Promise<Secrets> {
+  get(): Promise<Secrets> {
+    if (this.current) return this.current;
     const fetching = this.fetch();
     this.current = fetching;
     fetching.catch(() => {

@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { countUnread, kafkaNameOf } from '@sessionboxer/messaging';
+import { countUnread, kafkaNameOf, topicRead } from '@sessionboxer/messaging';
 import { type Setup, writePrivate } from '@sessionboxer/provision';
 import {
   commonConfig,
@@ -37,13 +37,15 @@ async function everyEventIsRead(
   env: Environment,
 ): Promise<boolean> {
   const config = readConfig(commonConfig, env);
-  const named = (service: string): string => kafkaNameOf(config.SESSIONBOXER_INSTALLATION, service);
+  const installation = config.SESSIONBOXER_INSTALLATION;
   const kafka = new kafkajs.Kafka({
     brokers: config.SESSIONBOXER_KAFKA_BROKERS.map(formatHostPort),
     logLevel: kafkajs.logLevel.NOTHING,
   });
-  for (const { name, consumes } of services)
-    if ((await countUnread(kafka, named(name), consumes.map(named))) > 0) return false;
+  for (const { name, consumes } of services) {
+    const topics = consumes.map((source) => topicRead(installation, source, name));
+    if ((await countUnread(kafka, kafkaNameOf(installation, name), topics)) > 0) return false;
+  }
   return true;
 }
 

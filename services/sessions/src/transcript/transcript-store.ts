@@ -1,8 +1,10 @@
 import { create } from '@bufbuild/protobuf';
 import {
   type Entry,
+  type EntryAdded,
   EntryAddedSchema,
   type Envelope,
+  type Output,
   present,
   type ReadTranscriptRequest,
   TranscriptEntrySchema,
@@ -39,6 +41,21 @@ export async function addEntries(
     const body = entries[index]?.body;
     if (body?.case === 'message') await noteUses(tx, sessionId, body.value, version);
   }
+}
+
+/** They may still be being read, in the same round trip. */
+export async function addOutputEntries(
+  tx: Transaction,
+  sessionId: string,
+  outputs: Promise<Output[]>,
+): Promise<void> {
+  const added = (value: Output): EntryAdded =>
+    create(EntryAddedSchema, { entry: { body: { case: 'output', value } } });
+  await tx.log(
+    TRANSCRIPT,
+    sessionId,
+    outputs.then((all) => all.map(added)),
+  );
 }
 
 export function ownEntryCount(tx: Transaction, sessionId: string): Promise<number> {

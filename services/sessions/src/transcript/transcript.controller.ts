@@ -29,7 +29,7 @@ import { usageReported } from '../turns/usage.js';
 import { FIRST_BRANCH } from './branches.js';
 import { branchesOf } from './branches.projection.js';
 import { entry } from './entries.js';
-import { addEntries, readTranscript, TRANSCRIPT } from './transcript-store.js';
+import { addEntries, addOutputEntries, readTranscript, TRANSCRIPT } from './transcript-store.js';
 
 const WATCH_ROUND_MS = 60_000;
 
@@ -88,15 +88,12 @@ export class TranscriptController implements ServiceImpl<typeof TranscriptServic
 }
 
 async function addOutputs(tx: Transaction, id: string, outputs: Output[]): Promise<void> {
-  const row = await lockedRow(tx, id);
-  if (!row) return;
-  const shown = outputs.filter(({ piece }) => !row.inHiddenTurn || piece.case === 'warning');
-  await addEntries(
-    tx,
-    id,
-    shown.map((value) => entry({ case: 'output', value })),
+  const reading = lockedRow(tx, id);
+  const shown = reading.then((row) =>
+    outputs.filter(({ piece }) => row && (!row.inHiddenTurn || piece.case === 'warning')),
   );
-  if (row.inHiddenTurn) await addToDraft(tx, id, outputs);
+  await addOutputEntries(tx, id, shown);
+  if ((await reading)?.inHiddenTurn) await addToDraft(tx, id, outputs);
 }
 
 /** Holds off a deletion, which would otherwise leave behind what is added now. */
