@@ -9,7 +9,15 @@ import { AGENT_TRACES, bareStepsOf } from './bare-fork.js';
 import { settleDisk } from './gauges.js';
 import { proxyDownload } from './proxy-download.js';
 import { median, timed } from './report.js';
-import { type Bench, fill, MB, repeat, withTranscript, type Workload } from './workload.js';
+import {
+  type Bench,
+  fill,
+  MANY_ROUNDS,
+  MB,
+  repeat,
+  withTranscript,
+  type Workload,
+} from './workload.js';
 
 export const FORK_WORKLOADS = new Map<string, Workload>([
   ['claude', (bench) => besideBareSteps(bench, 'claude-code')],
@@ -52,7 +60,7 @@ async function medians(...both: (() => Promise<number>)[]): Promise<[number, num
   const round = (): Promise<number[]> =>
     Array.fromAsync(both, (measure) => settleDisk().then(measure));
   await round();
-  const rounds = await repeat(round);
+  const rounds = await repeat(round, MANY_ROUNDS);
   const medianOf = (index: number): number => median(rounds.map((it) => it[index] ?? NaN));
   return [medianOf(0), medianOf(1)];
 }

@@ -2,9 +2,10 @@ import { readFile } from 'node:fs/promises';
 import { text } from 'node:stream/consumers';
 import { setTimeout as delay } from 'node:timers/promises';
 import { execStream } from '@sessionboxer/docker';
+import { MCP_SHIM_COMMAND } from '@sessionboxer/link';
 import { z } from 'zod';
 import { boxOf } from '../harness/docker.js';
-import { Shim, SHIM_COMMAND } from '../harness/mcp-shim.js';
+import { Shim } from '../harness/mcp-shim.js';
 import { median, percentile } from './report.js';
 import type { Bench, Workload } from './workload.js';
 
@@ -31,7 +32,7 @@ async function whoami({ tenant, echoAddress, report }: Bench): Promise<void> {
     script,
     String(CALLS),
     echoAddress,
-    ...SHIM_COMMAND,
+    ...MCP_SHIM_COMMAND,
   ];
   const { bare, whoami } = timings.parse(JSON.parse(await text(await execStream(box, command))));
 

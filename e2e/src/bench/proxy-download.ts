@@ -4,7 +4,7 @@ import { execStream } from '@sessionboxer/docker';
 import type { Session } from '../client/session.js';
 import { boxOf, runInBox } from '../harness/docker.js';
 import { median, timed } from './report.js';
-import { type Bench, MB, repeat } from './workload.js';
+import { type Bench, MANY_ROUNDS, MB, repeat } from './workload.js';
 
 const CONTENT_BYTES = 300 * MB;
 const CHUNK_BYTES = 64 * 1024;
@@ -20,11 +20,14 @@ export async function proxyDownload({ tenant, web, report }: Bench): Promise<voi
       `curl -sS -x 127.77.0.1:3128 ${options} -o /dev/null -w '%{size_download}' ${url}`,
     );
 
-  const rounds = await repeat(async () => ({
-    bare: await speedOf(() => byExecStream(session, content)),
-    tunnel: await speedOf(() => curl('--proxytunnel')),
-    plain: await speedOf(() => curl('')),
-  }));
+  const rounds = await repeat(
+    async () => ({
+      bare: await speedOf(() => byExecStream(session, content)),
+      tunnel: await speedOf(() => curl('--proxytunnel')),
+      plain: await speedOf(() => curl('')),
+    }),
+    MANY_ROUNDS,
+  );
   web.put('/bulk', '');
 
   const bare = median(rounds.map((it) => it.bare));

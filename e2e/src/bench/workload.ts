@@ -7,6 +7,8 @@ import type { Report } from './report.js';
 
 const ODD_AGENT = new URL('../../src/stand-ins/odd-agent.mjs', import.meta.url);
 export const ROUNDS = 5;
+/** For what takes about a second, where a median of five varies by a fifth from run to run. */
+export const MANY_ROUNDS = 15;
 export const STANDARD_FILES = 30_000;
 export const [KB, MB] = [1_000, 1_000_000];
 const FILE_BYTES = 6_667;
@@ -31,9 +33,9 @@ os.sync()`;
   if (complaint) throw new Error(complaint);
 }
 
-export async function repeat<T>(round: () => Promise<T>): Promise<T[]> {
+export async function repeat<T>(round: () => Promise<T>, rounds = ROUNDS): Promise<T[]> {
   const results: T[] = [];
-  while (results.length < ROUNDS) results.push(await round());
+  while (results.length < rounds) results.push(await round());
   return results;
 }
 

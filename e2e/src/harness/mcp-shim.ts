@@ -1,13 +1,9 @@
 import { createInterface } from 'node:readline';
 import type { Duplex } from 'node:stream';
 import { execStream } from '@sessionboxer/docker';
+import { MCP_SHIM_COMMAND } from '@sessionboxer/link';
 import { z } from 'zod';
 import { boxOf } from './docker.js';
-
-export const SHIM_COMMAND = [
-  '/opt/sessionboxer/node/bin/node',
-  '/opt/sessionboxer/box/mcp-shim.mjs',
-];
 
 const answer = z.object({ result: z.unknown() });
 const toolResult = z.object({
@@ -25,7 +21,7 @@ export class Shim implements Disposable {
   }
 
   static async open(session: { id: string }): Promise<Shim> {
-    return new Shim(await execStream(await boxOf(session), SHIM_COMMAND));
+    return new Shim(await execStream(await boxOf(session), MCP_SHIM_COMMAND));
   }
 
   async tools(): Promise<z.output<typeof toolList>['tools']> {

@@ -75,7 +75,7 @@ describe.each(AGENTS)('a stand-in for $agent', ({ agent, archive, program, varia
     const snapshot = await origin.snapshot();
     // Each place comes with a word that it does hold, to show that the search can find one there.
     const places: [string, string, () => search.Contents | Promise<search.Contents>][] = [
-      ['files', 'mcp-shim.mjs', () => search.filesOf(origin)],
+      ['files', 'mcp-shim.cjs', () => search.filesOf(origin)],
       ['container', origin.id, () => search.containerConfigOf(origin)],
       ['image', origin.id, () => search.configAndHistoryOf(snapshot.image)],
       ['database', origin.id, () => search.rowsOf(stack.database.url)],

@@ -113,7 +113,7 @@ describe.each(AGENTS)('the real $agent', ({ agent, connect, run, ...its }) => {
     const session = await tenant.start({ agent });
     const pidsOf = (pattern: string): Promise<string> => runInBox(session, `pgrep -f '${pattern}'`);
     const spared = (): Promise<string[]> =>
-      Promise.all([`^${server}`, '^\\S+ \\S+mcp-shim'].map(pidsOf));
+      Promise.all([`^${server}`, '^\\S+node .*mcp-shim'].map(pidsOf));
 
     await session.ask('Start the server.');
     const message = await session.send('Run the tests.');

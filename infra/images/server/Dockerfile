@@ -29,6 +29,9 @@ RUN mkdir -p node/bin node/lib && cp /usr/local/bin/node node/bin \
 COPY --from=build /source/dist /opt/server
 COPY infra/images/server/bin /usr/local/bin
 RUN cp -r /opt/server/services/box/dist box && mkdir guide && cp /opt/server/docs/*.md guide \
+    && mkdir warm && for script in box/*.cjs; do \
+         node --snapshot-blob "warm/$(basename "$script" .cjs).blob" --build-snapshot "$script" || exit; \
+       done \
     && version=$(cat VERSION box/* guide/* | sha256sum | cut -c -12) && echo "$version" > VERSION \
     && chmod 755 /usr/local/bin/sessionboxer*
 

@@ -3,11 +3,8 @@ export const KIT_ROOT = '/opt/sessionboxer';
 
 export const KIT = {
   node: `${KIT_ROOT}/node/bin/node`,
-  daemon: `${KIT_ROOT}/box/daemon.mjs`,
-  mcpShim: `${KIT_ROOT}/box/mcp-shim.mjs`,
   /** Makes an MCP server that speaks HTTP look like one that speaks stdio. */
   mcpOverHttp: `${KIT_ROOT}/box/mcp-over-http.mjs`,
-  desktopMcp: `${KIT_ROOT}/box/desktop-mcp.mjs`,
   shellAgent: `${KIT_ROOT}/box/shell-agent.mjs`,
   /** Run by `docker exec`: writes a file or a patch of the workspace to its output. */
   download: `${KIT_ROOT}/box/download.mjs`,
@@ -23,6 +20,17 @@ export const KIT = {
   guide: `${KIT_ROOT}/guide`,
   agentModules: `${KIT_ROOT}/agents/node_modules`,
 } as const;
+
+/** From its startup snapshot, which a kit has if its Node could be run where the kit was made. */
+function warmCommand(program: string): string[] {
+  const [script, snapshot] = [`${KIT_ROOT}/box/${program}.cjs`, `${KIT_ROOT}/warm/${program}.blob`];
+  const warm = `exec ${KIT.node} --snapshot-blob ${snapshot} ${script}`;
+  return ['/bin/sh', '-c', `[ -f ${snapshot} ] && ${warm}; exec ${KIT.node} ${script}`];
+}
+
+export const DAEMON_COMMAND = warmCommand('daemon');
+export const MCP_SHIM_COMMAND = warmCommand('mcp-shim');
+export const DESKTOP_MCP_COMMAND = warmCommand('desktop-mcp');
 
 /** A tmpfs, so that no snapshot holds the daemon's sockets. */
 export const RUN_DIR = '/run/sessionboxer';

@@ -6,27 +6,23 @@ import {
   type McpLaunch,
   McpLaunchSchema,
 } from '@sessionboxer/contracts';
-import { KIT } from './layout.js';
+import { DESKTOP_MCP_COMMAND, KIT, MCP_SHIM_COMMAND } from './layout.js';
 import { inKit, type Site } from './site.js';
 
 /** Not an argument, because its headers may hold a token. */
 export const MCP_ENDPOINT_VARIABLE = 'SESSIONBOXER_MCP_ENDPOINT';
 
-export const SESSIONBOXER_MCP: McpLaunch = create(McpLaunchSchema, {
-  name: 'sessionboxer',
-  transport: { case: 'stdio', value: { command: KIT.node, args: [KIT.mcpShim] } },
-});
+export const SESSIONBOXER_MCP = serverOf('sessionboxer', MCP_SHIM_COMMAND);
+export const DESKTOP_MCP = serverOf('desktop', DESKTOP_MCP_COMMAND);
 
-export const DESKTOP_MCP: McpLaunch = create(McpLaunchSchema, {
-  name: 'desktop',
-  transport: { case: 'stdio', value: { command: KIT.node, args: [KIT.desktopMcp] } },
-});
+function serverOf(name: string, [command, ...args]: readonly string[]): McpLaunch {
+  return create(McpLaunchSchema, { name, transport: { case: 'stdio', value: { command, args } } });
+}
 
 /** One of the two above, for an agent at that site. They run in the box in either case. */
 export function reachedFrom(site: Site, server: McpLaunch): McpLaunch {
   if (!site.isGuest) return server;
-  const value = { command: site.node, args: [inKit(site, KIT.bridge), server.name] };
-  return create(McpLaunchSchema, { name: server.name, transport: { case: 'stdio', value } });
+  return serverOf(server.name, [site.node, inKit(site, KIT.bridge), server.name]);
 }
 
 /**

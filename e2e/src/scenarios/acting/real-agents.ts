@@ -73,7 +73,7 @@ describe('the real Claude Code', () => {
         await session.change({ agentTools });
         await session.ask(prompt);
 
-        const isServed = (await runInBox(session, "pgrep -f '^\\S+ \\S+mcp-shim'")) !== '';
+        const isServed = (await runInBox(session, "pgrep -f '^\\S+node .*mcp-shim'")) !== '';
         const isAnswered = lastShown(account, prompt).includes(`"id":"${session.id}"`);
         expect({ agentTools, isServed, isAnswered }).toEqual({
           agentTools,

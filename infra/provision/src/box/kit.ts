@@ -1,6 +1,6 @@
 import { existsSync, globSync, readFileSync } from 'node:fs';
 import { copyFile, cp, link, mkdir, readdir, readlink, symlink, writeFile } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { cached, contentHash } from '../cache.js';
 import { REPOSITORY, setting } from '../directories.js';
 import type { Architecture, DockerCli } from '../docker/docker-cli.js';
@@ -21,7 +21,7 @@ export async function provideKit(setup: Setup, docker: DockerCli): Promise<strin
     throw new SetupError(`${configured} is not a kit. Unset SESSIONBOXER_KIT_DIR to get one.`);
   }
 
-  const programs = globSync('*.mjs', { cwd: BOX_PROGRAMS }).sort();
+  const programs = globSync('*.{cjs,mjs}', { cwd: BOX_PROGRAMS }).sort();
   if (programs.length === 0) {
     throw new SetupError("The box's programs are not built. Run `npm run build`.");
   }
@@ -43,10 +43,24 @@ export async function provideKit(setup: Setup, docker: DockerCli): Promise<strin
     await linkTree(node.directory, join(kit, 'node'));
     await linkTree(agents.directory, join(kit, 'agents'));
     for (const [path, source] of ours) await cp(source, join(kit, path));
+    if (process.platform === 'linux' && process.arch === architecture) await warmUp(setup, kit);
     await writeFile(join(kit, 'VERSION'), `${version}\n`);
     // Whatever our umask is, the agent's user must be able to read it.
     await run({ program: 'chmod', args: ['-R', 'a+rX,go-w', kit] }, setup);
   });
+}
+
+/** Makes the startup snapshots that let a box's own programs start twice as fast. */
+async function warmUp(setup: Setup, kit: string): Promise<void> {
+  const program = join(kit, 'node/bin/node');
+  const runsHere = await run({ program, args: ['--version'] }, setup).catch(() => undefined);
+  if (!runsHere) return;
+  await mkdir(join(kit, 'warm'));
+  for (const script of globSync('box/*.cjs', { cwd: kit })) {
+    const snapshot = `warm/${basename(script, '.cjs')}.blob`;
+    const args = ['--snapshot-blob', snapshot, '--build-snapshot', script];
+    await run({ program, args, cwd: kit, env: {} }, setup);
+  }
 }
 
 async function provideAgents(

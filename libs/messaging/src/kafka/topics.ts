@@ -1,19 +1,27 @@
 import {
+  BoxRequestedSchema,
+  BoxStopRequestedSchema,
+  SnapshotTotalsNotedSchema,
   QuestionSettledSchema,
   TurnCancelRequestedSchema,
   TurnRequestedSchema,
 } from '@sessionboxer/contracts';
 
 /**
- * Someone waits for each of these, and only one service acts on them. So that service has a topic
+ * Only one service acts on these, and someone waits for most. So that service has a topic
  * of its own with all of the source's events, in order, and the others are not woken for these.
  */
 export const EXPRESS = {
   source: 'sessions',
   reader: 'agents-runtime',
-  types: [TurnRequestedSchema, TurnCancelRequestedSchema, QuestionSettledSchema].map(
-    ({ typeName }): string => typeName,
-  ),
+  types: [
+    BoxRequestedSchema,
+    BoxStopRequestedSchema,
+    SnapshotTotalsNotedSchema,
+    TurnRequestedSchema,
+    TurnCancelRequestedSchema,
+    QuestionSettledSchema,
+  ].map(({ typeName }): string => typeName),
 } as const;
 
 /** Of a service's topic, and of its consumer group. Installations can share a cluster. */

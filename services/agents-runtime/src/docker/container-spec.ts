@@ -1,6 +1,6 @@
 import type { BoxSource } from '@sessionboxer/contracts';
 import type { Docker } from '@sessionboxer/docker';
-import { KIT, RUN_DIR } from '@sessionboxer/link';
+import { DAEMON_COMMAND, RUN_DIR } from '@sessionboxer/link';
 import type { RuntimeConfig } from '../config.js';
 import { withGuest } from '../guests/guest-container.js';
 import { besideDockerd, SYSBOX } from './inner-docker.js';
@@ -15,11 +15,10 @@ export function containerSpec(
 ): Docker.ContainerCreateOptions {
   const { image, docker } = source;
   const memoryBytes = config.SESSIONBOXER_BOX_MEMORY_MB * 1024 * 1024;
-  const daemon = [KIT.node, KIT.daemon];
   const spec: Docker.ContainerCreateOptions = {
     Image: image,
     Entrypoint: [''],
-    Cmd: docker ? besideDockerd(daemon) : daemon,
+    Cmd: docker ? besideDockerd(DAEMON_COMMAND) : DAEMON_COMMAND,
     User: '0',
     Hostname: 'localhost',
     HostConfig: {

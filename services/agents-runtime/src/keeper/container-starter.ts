@@ -62,11 +62,10 @@ export class ContainerStarter {
     const id = this.log.containerOf(box);
     try {
       if (state.is === 'missing' && !(await this.create(id, source))) return false;
-      if (!box.hasContainer)
-        await this.log.record(
-          containerCreated(id.generation, await this.tools.containers.defaultsOf(id, source.image)),
-        );
-      await this.joinNetwork(box);
+      await Promise.all([
+        box.hasContainer || this.recordContainer(id, source),
+        this.joinNetwork(box),
+      ]);
       return (this.awaitsFirstReady = await this.tools.containers.start(id));
     } catch (error) {
       if (statusOf(error) === undefined && !(error instanceof ReportedFailure)) throw error;
@@ -94,6 +93,11 @@ export class ContainerStarter {
       await create();
     }
     return true;
+  }
+
+  private async recordContainer(id: ContainerId, { image }: BoxSource): Promise<void> {
+    const defaults = await this.tools.containers.defaultsOf(id, image);
+    await this.log.record(containerCreated(id.generation, defaults));
   }
 
   private limitWaitForImage(): void {

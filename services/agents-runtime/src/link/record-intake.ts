@@ -1,3 +1,4 @@
+import { setImmediate as nextLoopTurn } from 'node:timers/promises';
 import { toBinary } from '@bufbuild/protobuf';
 import { type Record as BoxRecord, RecordSchema } from '@sessionboxer/contracts';
 import { Wakeup } from '@sessionboxer/event-store';
@@ -68,6 +69,8 @@ export class RecordIntake {
       const last = batch.at(-1);
       if (!last) {
         await this.arrival.wait(IDLE_MS);
+        // Records that came in one read are taken in one by one.
+        await nextLoopTurn();
         continue;
       }
       [this.waiting, this.waitingBytes] = [[], 0];

@@ -68,9 +68,11 @@ export class AgentKeeper {
     try {
       await process.connect();
       const opening = { launch, env, site: machine.site, cwd, wantedId };
-      const conversationId = await openConversation(process, opening);
-      if (conversationId === wantedId)
-        process.cost.startFrom(await machine.costSavedByClaude(conversationId));
+      const [conversationId, savedCost] = await Promise.all([
+        openConversation(process, opening),
+        wantedId === undefined ? 0 : machine.costSavedByClaude(wantedId),
+      ]);
+      if (conversationId === wantedId) process.cost.startFrom(savedCost);
       this.open = { process, conversationId, setup, wantedId };
       return this.open;
     } catch (error) {

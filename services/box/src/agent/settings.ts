@@ -44,7 +44,7 @@ export async function applySettings(
     if (own && own !== choice.currentValue && valuesOf(choice).includes(own))
       await set(choice, own);
   }
-  if (mode) {
+  if (mode && mode !== modes?.currentModeId) {
     const modeIds = modes?.availableModes.map(({ id }) => id) ?? [];
     await acp
       .request('session/set_mode', { sessionId, modeId: mode })

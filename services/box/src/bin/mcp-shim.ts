@@ -1,4 +1,12 @@
-import { joinStdio } from '../system/join-stdio.js';
-import { MCP_SOCKET } from '../system/sockets.js';
+import { warmStart } from '../system/warm-start.js';
 
-await joinStdio({ path: MCP_SOCKET });
+warmStart({
+  preload: () => import('node:net'),
+  async run() {
+    const [{ joinStdio }, { MCP_SOCKET }] = await Promise.all([
+      import('../system/join-stdio.js'),
+      import('../system/sockets.js'),
+    ]);
+    await joinStdio({ path: MCP_SOCKET });
+  },
+});

@@ -3,7 +3,7 @@
 import { once } from 'node:events';
 import { connect, createServer, type Server, type Socket } from 'node:net';
 
-import { DESKTOP_MCP, KIT, SESSIONBOXER_MCP, splice } from '@sessionboxer/link';
+import { DESKTOP_MCP, DESKTOP_MCP_COMMAND, SESSIONBOXER_MCP, splice } from '@sessionboxer/link';
 
 import { leaveToClose } from '../system/errors.js';
 import { MCP_SOCKET } from '../system/sockets.js';
@@ -46,7 +46,7 @@ async function readName(connection: Socket): Promise<string> {
 }
 
 function serveDesktop(connection: Socket): void {
-  const server = spawnAsAgent([KIT.node, KIT.desktopMcp], {
+  const server = spawnAsAgent(DESKTOP_MCP_COMMAND, {
     cwd: '/',
     env: {},
     stdio: ['pipe', 'pipe', 'inherit'],

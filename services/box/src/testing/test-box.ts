@@ -11,7 +11,14 @@ import {
   execStream,
   INSTALLATION_LABEL,
 } from '@sessionboxer/docker';
-import { DIAL_COMMAND, KIT, KIT_ROOT, RUN_DIR, SESSIONBOXER_MCP } from '@sessionboxer/link';
+import {
+  DAEMON_COMMAND,
+  DIAL_COMMAND,
+  KIT,
+  KIT_ROOT,
+  RUN_DIR,
+  SESSIONBOXER_MCP,
+} from '@sessionboxer/link';
 import * as z from 'zod';
 
 import { type Handlers, RuntimeEnd } from './runtime-end.js';
@@ -50,7 +57,7 @@ export class TestBox {
     const env = settings.parse(process.env);
     const container = await connectDocker(env.DOCKER_HOST).createContainer({
       Image: env.SESSIONBOXER_BOX_IMAGE,
-      Cmd: [KIT.node, KIT.daemon],
+      Cmd: DAEMON_COMMAND,
       User: 'root',
       WorkingDir: '/',
       Labels: { [INSTALLATION_LABEL]: env.SESSIONBOXER_INSTALLATION },
