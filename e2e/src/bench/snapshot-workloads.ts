@@ -1,6 +1,6 @@
 import { eventually, queryAsOwner } from '@sessionboxer/testing';
 import type { ReadySnapshot, Session } from '../client/session.js';
-import { ofSession, resourcesWith } from '../harness/docker.js';
+import { untilImagesAreGone } from '../harness/docker.js';
 import { hostBytes } from '../harness/host-disk.js';
 import { say, useTool } from '../stand-ins/model-server.js';
 import { MemoryGauge, plainCommitMs, recordBytes, settleDisk } from './gauges.js';
@@ -88,10 +88,7 @@ async function firstSnapshot({ tenant, report }: Bench): Promise<void> {
   const rounds = await repeat(async () => {
     const round = { ...(await timedSnapshot(session)), commitMs: await plainCommitMs(session) };
     await tenant.api.call('DELETE', `${session.path}/snapshots`);
-    await eventually(async () => {
-      const { images } = await resourcesWith(ofSession(session.id));
-      if (images.length > 0) throw new Error('The snapshot is still there.');
-    }, SETTLE_MS);
+    await untilImagesAreGone(session, SETTLE_MS);
     await settleDisk();
     return round;
   });

@@ -53,6 +53,14 @@ export async function resourcesOn(engine: Docker, ...labels: string[]): Promise<
   };
 }
 
+/** Untagged ones too. */
+export function untilImagesAreGone(session: { id: string }, timeoutMs?: number): Promise<void> {
+  return eventually(async () => {
+    const { images } = await resourcesWith(ofSession(session.id));
+    if (images.length > 0) throw new Error(`The session still has ${images.join()}.`);
+  }, timeoutMs);
+}
+
 export async function boxOf(session: { id: string }): Promise<Docker.Container> {
   const containers = await docker.listContainers({
     all: true,

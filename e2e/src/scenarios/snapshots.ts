@@ -2,7 +2,14 @@ import { describe, expect, it } from '@jest/globals';
 import { eventually } from '@sessionboxer/testing';
 import type { Session } from '../client/session.js';
 import { outline, textsOf, upTo } from '../client/transcript.js';
-import { boxOf, docker, imagesOn, ofSession, resourcesWith, runImage } from '../harness/docker.js';
+import {
+  boxOf,
+  docker,
+  imagesOn,
+  ofSession,
+  runImage,
+  untilImagesAreGone,
+} from '../harness/docker.js';
 import { holdTurn } from './agents.js';
 import { tenant } from './fixtures.js';
 
@@ -140,8 +147,6 @@ describe('snapshots', () => {
     await fork.delete();
     await tenant.api.call('DELETE', `/v1/snapshots/${held.id}`);
     expect(await session.snapshots()).toEqual([]);
-    await eventually(async () =>
-      expect((await resourcesWith(ofSession(session.id))).images).toEqual([]),
-    );
+    await untilImagesAreGone(session);
   });
 });

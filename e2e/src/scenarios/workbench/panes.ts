@@ -6,7 +6,7 @@ import { fetchPreview } from '../../client/previews.js';
 import type { Session } from '../../client/session.js';
 import { newMember } from '../../client/team.js';
 import { markersOf, resultIn, tool, use } from '../../client/tools.js';
-import { ofSession, resourcesWith } from '../../harness/docker.js';
+import { untilImagesAreGone } from '../../harness/docker.js';
 import { composerOf, press, useChromium, visitAs } from '../console/visits.js';
 import { stack, tenant } from '../fixtures.js';
 import { SITE_PORT, siteLogOf, startSite } from './site.js';
@@ -174,9 +174,6 @@ describe('the workbench', () => {
 
     // While Docker removes the large image, it answers nothing that the next scenario asks.
     await session.delete();
-    await eventually(
-      async () => expect((await resourcesWith(ofSession(session.id))).images).toEqual([]),
-      300_000,
-    );
+    await untilImagesAreGone(session, 300_000);
   }, 900_000);
 });

@@ -33,10 +33,14 @@ export class Table<Row extends ObjectLiteral> {
   }
 
   insert(row: Partial<Row>): void {
-    const names = Object.keys(row).map((property) => this.nameOf(property));
-    const places = names.map((_name, index) => `$${index + 1}`);
+    this.sql.send(this.insertOf(row), this.valuesOf(row));
+  }
+
+  /** Replaces the row that has the same primary key, if there is one. */
+  put(row: Row): void {
+    const key = this.metadata.primaryColumns.map(({ propertyName }) => this.nameOf(propertyName));
     this.sql.send(
-      `INSERT INTO ${this.metadata.tableName} (${names.join()}) VALUES (${places.join()})`,
+      `${this.insertOf(row)} ON CONFLICT (${key.join()}) DO UPDATE SET ${this.pairs(row).join()}`,
       this.valuesOf(row),
     );
   }
@@ -48,6 +52,19 @@ export class Table<Row extends ObjectLiteral> {
        WHERE ${conditions.join(' AND ')}`,
       [...this.valuesOf(where), ...this.valuesOf(changes)],
     );
+  }
+
+  delete(where: Partial<Row>): void {
+    this.sql.send(
+      `DELETE FROM ${this.metadata.tableName} WHERE ${this.pairs(where).join(' AND ')}`,
+      this.valuesOf(where),
+    );
+  }
+
+  private insertOf(row: Partial<Row>): string {
+    const names = Object.keys(row).map((property) => this.nameOf(property));
+    const places = names.map((_name, index) => `$${index + 1}`);
+    return `INSERT INTO ${this.metadata.tableName} (${names.join()}) VALUES (${places.join()})`;
   }
 
   private pairs(row: Partial<Row>, valuesBefore = 0): string[] {

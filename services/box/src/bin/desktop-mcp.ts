@@ -4,7 +4,7 @@ warmStart({
   preload: () =>
     Promise.all([
       import('@modelcontextprotocol/sdk/server/mcp.js'),
-      import('@sessionboxer/link'),
+      import('../system/sockets.js'),
       import('node:fs/promises'),
       import('node:net'),
     ]),

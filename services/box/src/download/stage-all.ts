@@ -5,6 +5,7 @@ const PLACEHOLDER = '.sessionboxer-placeholder';
 /** `git add --all`, which takes a nested repository that is no submodule as a plain folder. */
 export async function stageAll(git: Git, ...pathspecs: string[]): Promise<void> {
   const emptyFile = await git.line('hash-object', '/dev/null');
+  // A folder whose name is not UTF-8 cannot be opened, and would be listed for ever.
   const opened = new Set<string>();
   for (;;) {
     const closed = (await nestedRepositories(git, pathspecs)).filter((it) => !opened.has(it));

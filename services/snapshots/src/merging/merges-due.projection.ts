@@ -1,3 +1,4 @@
+import { present } from '@sessionboxer/contracts';
 import { type Projection, TENANT_COLUMN } from '@sessionboxer/event-store';
 import { EntitySchema } from 'typeorm';
 import { type Shelf, shelf, type ShelfEventSchema } from '../shelf/shelf.js';
@@ -24,17 +25,14 @@ export const mergesDue = new EntitySchema<MergeDueRow>({
 export const mergesDueProjection: Projection<Shelf, ShelfEventSchema> = {
   aggregate: shelf,
   tables: [mergesDue],
-  async apply({ manager }, { tenantId, key: sessionId, events, state }) {
+  apply(sql, { tenantId, key: sessionId, events, state }) {
     const runs = state.needsReview ? rewritableRuns(state).flat() : [];
-    const changedAt = events.at(-1)?.at;
+    const changedAt = present(events.at(-1), 'event').at;
     if (state.merge || runs.some(({ layers }) => layers.length > 1)) {
       const urgent = state.merge !== undefined || runs.some(isCrowded);
-      await manager.upsert(mergesDue, { tenantId, sessionId, urgent, changedAt }, [
-        'tenantId',
-        'sessionId',
-      ]);
+      sql.table(mergesDue).put({ tenantId, sessionId, urgent, changedAt });
     } else {
-      await manager.delete(mergesDue, { tenantId, sessionId });
+      sql.table(mergesDue).delete({ tenantId, sessionId });
     }
   },
 };

@@ -36,18 +36,14 @@ const pushesDue = new EntitySchema<PushDueRow>({
 export const pushesDueProjection: Projection<Shelf, ShelfEventSchema> = {
   aggregate: shelf,
   tables: [pushesDue],
-  async apply({ manager }, { tenantId, key: sessionId, events, state }) {
+  apply(sql, { tenantId, key: sessionId, events, state }) {
     if (!events.some(({ event }) => CAUSES.includes(event.$typeName))) return;
     const hosts = unpushed(state)
       .flatMap((it) => it.hosts?.[0] ?? [])
       .toSorted();
     const hasSurplus = surplusPushes(state).length > 0;
-    if (hosts.length === 0 && !hasSurplus) await manager.delete(pushesDue, { tenantId, sessionId });
-    else
-      await manager.upsert(pushesDue, { tenantId, sessionId, hosts, hasSurplus }, [
-        'tenantId',
-        'sessionId',
-      ]);
+    if (hosts.length === 0 && !hasSurplus) sql.table(pushesDue).delete({ tenantId, sessionId });
+    else sql.table(pushesDue).put({ tenantId, sessionId, hosts, hasSurplus });
   },
 };
 

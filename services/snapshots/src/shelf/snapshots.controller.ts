@@ -186,7 +186,7 @@ export class SnapshotsController implements ServiceImpl<typeof SnapshotService> 
 }
 
 async function read(tx: Transaction, id: string): Promise<Snapshot> {
-  const row = await tx.manager.findOneBy(snapshotRows, { tenantId: tx.tenantId, id, listed: true });
+  const [row] = await tx.sql.table(snapshotRows).find({ tenantId: tx.tenantId, id, listed: true });
   if (!row) throw noSuchSnapshot();
   const [snapshot = row.view] = row.view.image ? await withQueues(tx, [row.view]) : [];
   return snapshot;

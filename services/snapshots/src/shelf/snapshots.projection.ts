@@ -42,16 +42,13 @@ export const snapshotRows = new EntitySchema<SnapshotRow>({
 export const snapshotsProjection: Projection<Shelf, ShelfEventSchema> = {
   aggregate: shelf,
   tables: [snapshotRows],
-  async apply({ manager }, { tenantId, key: sessionId, events }) {
+  async apply(sql, { tenantId, key: sessionId, events }) {
+    const rows = sql.table(snapshotRows);
     const amend = async (id: string, fields: Partial<Snapshot>, columns = {}): Promise<void> => {
-      const row = await manager.findOneBy(snapshotRows, { tenantId, id });
+      const [row] = await rows.find({ tenantId, id });
       // A push may end after its snapshot has gone.
       if (!row) return;
-      await manager.update(
-        snapshotRows,
-        { tenantId, id },
-        { ...columns, view: { ...row.view, ...fields } },
-      );
+      rows.update({ tenantId, id }, { ...columns, view: { ...row.view, ...fields } });
     };
     const settle = (id: string, fields: Partial<Snapshot>): Promise<void> =>
       amend(id, fields, { job: null });
@@ -69,7 +66,7 @@ export const snapshotsProjection: Projection<Shelf, ShelfEventSchema> = {
             state: SnapshotState.PENDING,
             createdAt,
           });
-          await manager.insert(snapshotRows, {
+          rows.insert({
             tenantId,
             ...place,
             listed: true,
@@ -98,17 +95,13 @@ export const snapshotsProjection: Projection<Shelf, ShelfEventSchema> = {
           await amend(event.snapshotId, { name: event.name, pinned: event.pinned });
           break;
         case 'snapshots.v1.SnapshotDeleted':
-          await manager.update(
-            snapshotRows,
-            { tenantId, id: event.snapshotId },
-            { listed: false, job: 'prune' },
-          );
+          rows.update({ tenantId, id: event.snapshotId }, { listed: false, job: 'prune' });
           break;
         case 'snapshots.v1.ImageRemoved':
-          await manager.delete(snapshotRows, { tenantId, id: event.snapshotId });
+          rows.delete({ tenantId, id: event.snapshotId });
           break;
         case 'snapshots.v1.ShelfClosed':
-          await manager.update(snapshotRows, { tenantId, sessionId }, { listed: false });
+          rows.update({ tenantId, sessionId }, { listed: false });
           break;
       }
     }

@@ -1,3 +1,4 @@
+import type { Sql } from '@sessionboxer/event-store';
 import { z } from 'zod';
 
 const ofSession = z.object({ tenantId: z.string(), sessionId: z.string() });
@@ -8,6 +9,19 @@ export const dueJob = z.union([
 ]);
 
 export type DueJob = z.output<typeof dueJob>;
+
+/** In the order of the snapshots, and then the merges of shelves that are crowded or quiet. */
+export function findDueJobs(sql: Sql, quietSince: Date): Promise<DueJob[]> {
+  return sql.rows(
+    dueJob,
+    `SELECT tenant_id AS "tenantId", session_id AS "sessionId", job, id, ordinal
+     FROM snapshots WHERE job IS NOT NULL
+     UNION ALL
+     SELECT tenant_id, session_id, 'merge', NULL, NULL FROM merges_due WHERE urgent OR changed_at < $1
+     ORDER BY ordinal`,
+    [quietSince],
+  );
+}
 
 /** Someone waits for a snapshot, and nobody for its removal. */
 const RANK: Record<DueJob['job'], number> = { commit: 0, rebuild: 0, prune: 1, merge: 2, push: 0 };

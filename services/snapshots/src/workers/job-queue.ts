@@ -5,16 +5,14 @@ import { EventStore, Leases, Loop } from '@sessionboxer/event-store';
 import { CONFIG, type Logger, LOGGER, Readiness } from '@sessionboxer/service-kit';
 import type { Job as QueuedJob } from 'bullmq';
 import { Redis } from 'ioredis';
-import { IsNull, LessThan, Not } from 'typeorm';
 import type { SnapshotsConfig } from '../config.js';
 import { MergeJob } from '../merging/merge-job.js';
-import { mergesDue } from '../merging/merges-due.projection.js';
 import { PushJob } from '../registry/push-job.js';
 import { sessionsToPush } from '../registry/pushes-due.projection.js';
 import { JOBS_DUE } from '../shelf/run-on-shelf.js';
-import { type JobKind, snapshotRows } from '../shelf/snapshots.projection.js';
+import type { JobKind } from '../shelf/snapshots.projection.js';
 import { CommitJob } from './commit-job.js';
-import { type DueJob, dueJob } from './due-jobs.js';
+import { type DueJob, findDueJobs } from './due-jobs.js';
 import { Hosts } from './hosts.js';
 import type { Job } from './job.js';
 import { isLastTry, Lane, type LaneOptions } from './lane.js';
@@ -128,20 +126,7 @@ export class JobQueue implements OnModuleInit, OnModuleDestroy {
 
   private dueJobs(): Promise<DueJob[]> {
     const quietSince = new Date(Date.now() - this.config.SESSIONBOXER_MERGE_QUIET_SECONDS * 1_000);
-    return this.store.acrossTenants(async ({ manager }) => {
-      const snapshots = await manager.find(snapshotRows, {
-        select: { job: true, tenantId: true, sessionId: true, id: true },
-        where: { job: Not(IsNull()) },
-        order: { ordinal: 'ASC' },
-      });
-      const merges = await manager.findBy(mergesDue, [
-        { urgent: true },
-        { changedAt: LessThan(quietSince) },
-      ]);
-      return [...snapshots, ...merges.map((row) => ({ ...row, job: 'merge' }))].map((row) =>
-        dueJob.parse(row),
-      );
-    });
+    return this.store.acrossTenants((sql) => findDueJobs(sql, quietSince));
   }
 
   private async duePushes(limit: number): Promise<DueJob[]> {
