@@ -90,7 +90,12 @@ describe.each(Object.entries(buses))('the event transport %s', (_name, makeBus) 
       (type) => `type.googleapis.com/${type}`,
     );
     const sent = [common, express, common, express, common].map((typeUrl, version) =>
-      create(EnvelopeSchema, { ...event('k', version), payload: { typeUrl } }),
+      create(EnvelopeSchema, {
+        id: randomUUID(),
+        stream: 'thing/k',
+        version,
+        payload: { typeUrl },
+      }),
     );
     await source.publish(sent);
 

@@ -53,7 +53,7 @@ export class TestBox {
 
   private constructor(readonly container: Docker.Container) {}
 
-  static async create({ memoryMb = 1024 } = {}): Promise<TestBox> {
+  static async create({ memoryMb = 1024, isWarm = true } = {}): Promise<TestBox> {
     const env = settings.parse(process.env);
     const container = await connectDocker(env.DOCKER_HOST).createContainer({
       Image: env.SESSIONBOXER_BOX_IMAGE,
@@ -65,7 +65,7 @@ export class TestBox {
         NetworkMode: 'none',
         Init: true,
         Binds: [`${env.SESSIONBOXER_KIT_DIR}:${KIT_ROOT}:ro`],
-        Tmpfs: { [RUN_DIR]: '' },
+        Tmpfs: { [RUN_DIR]: '', ...(!isWarm && { [`${KIT_ROOT}/warm`]: '' }) },
         Memory: memoryMb * 1024 * 1024,
         MemorySwap: memoryMb * 1024 * 1024,
       },
