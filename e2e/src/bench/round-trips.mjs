@@ -5,7 +5,7 @@ import { performance } from 'node:perf_hooks';
 import { createInterface } from 'node:readline';
 
 const WARM_UP = 80;
-const [calls, echoAddress, node, shimScript] = process.argv.slice(1);
+const [calls, echoAddress, shimProgram, ...shimArguments] = process.argv.slice(1);
 const CALL = JSON.stringify({
   jsonrpc: '2.0',
   id: 1,
@@ -26,7 +26,7 @@ function timer(input, output, expected) {
 const tunnel = connect({ host: '127.77.0.1', port: 3128, noDelay: true });
 const bare = timer(tunnel, tunnel, 'whoami');
 await bare(`CONNECT ${echoAddress} HTTP/1.1\r\nHost: ${echoAddress}\r\n\r\n${CALL}\n`);
-const shim = spawn(node, [shimScript]);
+const shim = spawn(shimProgram, shimArguments);
 const whoami = timer(shim.stdin, shim.stdout, 'structuredContent');
 
 const times = { bare: [], whoami: [] };
