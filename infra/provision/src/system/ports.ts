@@ -1,4 +1,5 @@
 import { randomInt } from 'node:crypto';
+import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { reasonOf, SetupError } from '../setup-error.js';
@@ -11,16 +12,23 @@ const PRIVATE_PORTS = { from: 20_000, below: 32_000 };
 const PORT_ATTEMPTS = 200;
 const ANSWER_TIMEOUT_MS = 5_000;
 
-const handedOut = new Set<number>();
-
+/** No other caller gets it while this process lives, even when its server is not listening. */
 export async function freePort(): Promise<number> {
   for (let attempt = 0; attempt < PORT_ATTEMPTS; attempt++) {
     const port = randomInt(PRIVATE_PORTS.from, PRIVATE_PORTS.below);
-    if (handedOut.has(port)) continue;
-    handedOut.add(port);
-    if ((await whyNotFree(LOOPBACK, port)) === undefined) return port;
+    if (await reservePort(port)) return port;
   }
   throw new SetupError(`Found no free port on ${LOOPBACK}. Is the loopback interface up?`);
+}
+
+/** The UDP port of the same number is the lock: every process sees it, and it ends with ours. */
+export async function reservePort(port: number): Promise<boolean> {
+  const lock = createSocket('udp4').bind(port, LOOPBACK);
+  const isLocked = await once(lock, 'listening').then(Boolean, () => false);
+  const isReserved = isLocked && (await whyNotFree(LOOPBACK, port)) === undefined;
+  if (isReserved) lock.unref();
+  else lock.close();
+  return isReserved;
 }
 
 export async function whyNotFree(host: string, port: number): Promise<string | undefined> {

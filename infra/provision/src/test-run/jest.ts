@@ -15,6 +15,7 @@ import {
   stopProcess,
 } from '../system/process-table.js';
 import { Descendants } from './descendants.js';
+import { failuresIn } from './failures.js';
 import { type Tally, tallyOf } from './tally.js';
 
 const WATCH_INTERVAL_MS = 1_000;
@@ -23,6 +24,7 @@ const STOP_TIMEOUT_MS = 20_000;
 
 export interface JestOutcome {
   readonly tally: Tally;
+  readonly failures: readonly string[];
   /** Those that outlived Jest. They have been stopped. */
   readonly strayProcesses: readonly string[];
 }
@@ -69,8 +71,10 @@ export async function runJest(
     for (let check = 0; check < WIND_DOWN_CHECKS && running().length > 0; check++) {
       await delay(WATCH_INTERVAL_MS);
     }
+    const report = readIfPresent(reportFile);
     return {
-      tally: tallyOf(readIfPresent(reportFile), jest.exitCode === 0),
+      tally: tallyOf(report, jest.exitCode === 0),
+      failures: failuresIn(report),
       strayProcesses: running().map(({ name, pid }) => `${name} (${pid})`),
     };
   } finally {

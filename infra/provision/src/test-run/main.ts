@@ -20,6 +20,7 @@ const STAGES: readonly Record<string, string[]>[] = [
 ];
 
 const total = { passed: 0, failed: 0 };
+const allFailures: string[] = [];
 
 function fail(problem: unknown): void {
   total.failed++;
@@ -30,12 +31,13 @@ await withServers(async (setup, env) => {
   const runLane = async ([name, projects]: [string, string[]]): Promise<void> => {
     const args = [...process.argv.slice(2), ...projects];
     const SESSIONBOXER_TEST_SERVERS = name === CHAOS ? setup.stateDir : undefined;
-    const { tally, strayProcesses } = await runJest(setup, name, args, {
+    const { tally, failures, strayProcesses } = await runJest(setup, name, args, {
       ...env,
       SESSIONBOXER_TEST_SERVERS,
     });
     total.passed += tally.passed;
     total.failed += tally.failed;
+    allFailures.push(...failures);
     if (strayProcesses.length > 0) fail(`The tests left processes: ${strayProcesses.join(', ')}`);
   };
   for (const lanes of STAGES) {
@@ -45,5 +47,6 @@ await withServers(async (setup, env) => {
   if (total.passed + total.failed === 0) fail('No test matches those arguments.');
 }, fail);
 
+for (const failure of allFailures) console.log(`\n${failure}\n`);
 console.log(`${total.passed} passed, ${total.failed} failed`);
 process.exitCode = total.failed === 0 ? 0 : 1;

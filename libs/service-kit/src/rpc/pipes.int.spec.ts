@@ -1,5 +1,3 @@
-import { once } from 'node:events';
-import { createServer } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { create } from '@bufbuild/protobuf';
 import { createClient, encodeBinaryHeader } from '@connectrpc/connect';
@@ -12,6 +10,7 @@ import {
   WorkbenchService,
 } from '@sessionboxer/contracts';
 import { IS_FULL } from '@sessionboxer/testing';
+import { freePort, LOOPBACK } from '@sessionboxer/provision';
 import { pino } from 'pino';
 import { headersFor } from './call.js';
 import { PIPE_REQUEST_HEADER } from './pipes.js';
@@ -19,11 +18,7 @@ import { RpcServer } from './rpc-server.js';
 import { ServiceConnection } from './service-connection.js';
 
 async function freeAddress() {
-  const probe = createServer().listen(0, '127.0.0.1');
-  await once(probe, 'listening');
-  const { port } = probe.address();
-  await once(probe.close(), 'close');
-  return { host: '127.0.0.1', port };
+  return { host: LOOPBACK, port: await freePort() };
 }
 
 describe('among replicas that each hold their own boxes', () => {

@@ -4,6 +4,7 @@ import { createClient } from '@connectrpc/connect';
 import { afterEach, describe, expect, it } from '@jest/globals';
 import { OTHER_REPLICA, Refusal, TurnService } from '@sessionboxer/contracts';
 import { eventually } from '@sessionboxer/testing';
+import { freePort, LOOPBACK } from '@sessionboxer/provision';
 import { pino } from 'pino';
 import type { HostPort } from '../config/settings.js';
 import { RpcServer } from './rpc-server.js';
@@ -16,11 +17,7 @@ afterEach(async () => {
 });
 
 async function freeAddress(): Promise<HostPort> {
-  const probe = createServer().listen(0, '127.0.0.1');
-  await once(probe, 'listening');
-  const { port } = probe.address();
-  await once(probe.close(), 'close');
-  return { host: '127.0.0.1', port };
+  return { host: LOOPBACK, port: await freePort() };
 }
 
 /** It answers with its name, after `onCall`. */

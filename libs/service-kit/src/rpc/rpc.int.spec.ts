@@ -1,20 +1,15 @@
-import { once } from 'node:events';
 import { connect } from 'node:http2';
-import { createServer } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { createClient } from '@connectrpc/connect';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { BoxService, TouchService } from '@sessionboxer/contracts';
+import { freePort, LOOPBACK } from '@sessionboxer/provision';
 import { pino } from 'pino';
 import { RpcServer } from './rpc-server.js';
 import { ServiceConnection } from './service-connection.js';
 
 async function freeAddress() {
-  const probe = createServer().listen(0, '127.0.0.1');
-  await once(probe, 'listening');
-  const { port } = probe.address();
-  await once(probe.close(), 'close');
-  return { host: '127.0.0.1', port };
+  return { host: LOOPBACK, port: await freePort() };
 }
 
 describe('a call to another service', () => {
