@@ -38,6 +38,7 @@ export * from './gen/tenants/v1/service_pb.js';
 export * from './gen/tenants/v1/team_events_pb.js';
 export * from './gen/tenants/v1/team_pb.js';
 export * from './agent-policy.js';
+export * from './brief-digest.js';
 export * from './caller.js';
 export * from './chosen-settings.js';
 export * from './environments.js';

@@ -39,6 +39,8 @@ export interface Wait<T> {
   until(value: T): boolean;
 }
 
+class Unmet extends Error {}
+
 export class EventStore {
   private constructor(
     private readonly database: Database,
@@ -74,16 +76,44 @@ export class EventStore {
     );
   }
 
+  /**
+   * `work` takes effect only if `condition` holds. It begins without waiting for the answer, which
+   * so costs no round trip, and is cut short and undone otherwise.
+   */
+  async transactIf<T>(
+    caller: Caller,
+    condition: (tx: Transaction) => Promise<boolean>,
+    work: (tx: Transaction) => Promise<T>,
+  ): Promise<{ result: T } | undefined> {
+    try {
+      return await this.transact(caller, async (tx) => {
+        const checking = condition(tx).then((isMet) => isMet || tx.sql.abandon(new Unmet()));
+        const working = work(tx);
+        await Promise.allSettled([checking, working]);
+        await checking;
+        return { result: await working };
+      });
+    } catch (error) {
+      if (error instanceof Unmet) return undefined;
+      throw error;
+    }
+  }
+
   /** Carries out `command` unless this request has been carried out before, then reads its result. */
-  once<T>(
+  async once<T>(
     caller: Caller,
     command: (tx: Transaction) => Promise<unknown>,
-    result: (tx: Transaction) => Promise<T>,
+    result: (tx: Transaction, isFresh: boolean) => Promise<T>,
   ): Promise<T> {
-    return this.transact(caller, async (tx) => {
-      if (await tx.claim(caller.requestId)) await command(tx);
-      return result(tx);
-    });
+    const done = await this.transactIf(
+      caller,
+      (tx) => tx.claim(caller.requestId),
+      async (tx) => {
+        await command(tx);
+        return result(tx, true);
+      },
+    );
+    return done ? done.result : this.transact(caller, (tx) => result(tx, false));
   }
 
   /** For work that is no tenant's own. It cannot append events. */

@@ -186,10 +186,6 @@ export class Transaction {
     return inserted === 1;
   }
 
-  async unclaim(id: string): Promise<void> {
-    await this.sql.run('DELETE FROM inbox WHERE tenant_id = $1 AND id = $2', [this.tenantId, id]);
-  }
-
   async isClaimed(id: string): Promise<boolean> {
     const text = 'SELECT FROM inbox WHERE tenant_id = $1 AND id = $2';
     return (await this.sql.run(text, [this.tenantId, id])) === 1;

@@ -8,9 +8,10 @@ import {
   toBinary,
 } from '@bufbuild/protobuf';
 import { Injectable } from '@nestjs/common';
-import { CredentialSchema, Refusal, SecretValuesSchema } from '@sessionboxer/contracts';
-import { TENANT_COLUMN, type Transaction } from '@sessionboxer/event-store';
+import { CredentialSchema, present, Refusal, SecretValuesSchema } from '@sessionboxer/contracts';
+import { bytes, TENANT_COLUMN, type Transaction } from '@sessionboxer/event-store';
 import { EntitySchema } from 'typeorm';
+import { z } from 'zod';
 import { Keyring, type SealedRow } from './master-key/keyring.js';
 import { retiredAfter, SECRET_HOLDERS, secretsIn } from './secrets/secret-values.js';
 
@@ -26,6 +27,12 @@ export const sealedValues = new EntitySchema<SealedRow>({
     sealed: { type: 'bytea' },
   },
 });
+
+/** An expression that changes with any of a tenant's rows: `xmin` is the transaction that wrote one. */
+export function rowsDigestOf(tenantId: string): string {
+  return `(SELECT md5(coalesce(string_agg(name || ' ' || xmin, ' ' ORDER BY name), ''))
+           FROM sealed_values WHERE tenant_id = ${tenantId})`;
+}
 
 export interface Stored<Value> {
   readonly key: string;
@@ -62,10 +69,24 @@ export class Vault {
     { tenantId, sql }: Transaction,
     schema: Schema,
   ): Promise<Stored<MessageShape<Schema>>[]> {
-    const rows = await sql.table(sealedValues).find({ tenantId }, 'name');
-    return rows
-      .filter(({ name }) => name.startsWith(nameOf(schema, '')))
-      .map((row) => this.open(schema, row));
+    const rows = await sql.rows(
+      z.object({ name: z.string(), sealed: bytes }),
+      'SELECT name, sealed FROM sealed_values WHERE tenant_id = $1 AND name ^@ $2 ORDER BY name',
+      [tenantId, nameOf(schema, '')],
+    );
+    return rows.map((row) => this.open(schema, { ...row, tenantId }));
+  }
+
+  /** Read it before what it is to stand for, which is then no older than it says. */
+  async stamp({ tenantId, sql }: Transaction): Promise<string> {
+    const text = `SELECT ${rowsDigestOf('$1')} AS digest`;
+    const [row] = await sql.rows(z.object({ digest: z.string() }), text, [tenantId]);
+    return this.stampOf(present(row, 'digest').digest);
+  }
+
+  /** The same rows may open with one set of master keys, and not with another. */
+  stampOf(rowsDigest: string): string {
+    return rowsDigest + this.keyring.id;
   }
 
   async remove(tx: Transaction, schema: DescMessage, key: string): Promise<void> {

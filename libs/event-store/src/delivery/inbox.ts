@@ -23,7 +23,7 @@ const PRUNE_INTERVAL_MS = 3_600_000;
 /** Longer than Kafka keeps an event, so that none is redelivered after its id is forgotten. */
 const REMEMBER_DAYS = 14;
 
-/** `key` is what the event's stream is about. Every effect must go through `tx`. */
+/** `key` is what the event's stream is about. Every effect must go through `tx`, which may be undone. */
 export type Reaction<Event> = (tx: Transaction, key: string, event: Event) => unknown;
 
 /** Gives each event its effect exactly once, however often it is delivered. */
@@ -67,13 +67,7 @@ export class Inbox {
     if (!this.reactsTo(typeOf(envelope))) return;
     for (let attempt = 1; ; attempt++) {
       try {
-        await this.store.transact(callerBehind(envelope), async (tx) => {
-          const line = new ParkedLine(tx.sql, envelope);
-          const [head, isNew] = await Promise.all([line.head(), tx.claim(envelope.id)]);
-          if (!isNew) return;
-          if (head) await Promise.all([tx.unclaim(envelope.id), line.join()]);
-          else await this.react(tx, envelope);
-        });
+        if (!(await this.reactAtOnce(envelope))) await this.lineUp(envelope);
         return;
       } catch (error) {
         if (attempt === ATTEMPTS_BEFORE_PARKING) return this.park(envelope, error);
@@ -87,6 +81,24 @@ export class Inbox {
       let next: Envelope | undefined = head;
       while (next) next = await this.retry(next);
     }
+  }
+
+  /** The usual case: the event is new, and nothing holds it up. */
+  private async reactAtOnce(envelope: Envelope): Promise<boolean> {
+    const isDue = async (tx: Transaction): Promise<boolean> => {
+      const line = new ParkedLine(tx.sql, envelope);
+      const [head, isNew] = await Promise.all([line.head(), tx.claim(envelope.id)]);
+      return isNew && !head;
+    };
+    const react = (tx: Transaction): Promise<void> => this.react(tx, envelope);
+    return (await this.store.transactIf(callerBehind(envelope), isDue, react)) !== undefined;
+  }
+
+  private lineUp(envelope: Envelope): Promise<void> {
+    return this.inLine(envelope, async (tx, line, head) => {
+      if (head && !(await tx.isClaimed(envelope.id))) await line.join();
+      else if (await tx.claim(envelope.id)) await this.react(tx, envelope);
+    });
   }
 
   /** Answers with the event that is now first in the line, unless this one failed again. */

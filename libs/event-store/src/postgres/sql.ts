@@ -57,6 +57,12 @@ export class Sql {
     this.wakeups.add(`${tenantId} ${name}`);
   }
 
+  /** Takes no more statements, and fails with this reason, whatever else has gone wrong. */
+  abandon(reason: Error): never {
+    [this.firstFailure, this.hasEnded] = [reason, true];
+    throw reason;
+  }
+
   /** Takes no more statements, since its connection goes to another. Gives what it has touched. */
   end(): string[] {
     this.hasEnded = true;

@@ -4,21 +4,33 @@ import { Secrets } from './secrets.js';
 const MAX_TENANTS = 500;
 
 /** Of the tenants that this process has worked for lately. Their order is that of their last use. */
-const byTenant = new Map<string, Secrets>();
+const byTenant = new Map<string, { secrets: Secrets; vaultStamp?: string }>();
 
 /** Gives the means to mask a tenant's values. From now on the logs are searched for them too. */
-export function learnSecrets(tenantId: string, values: readonly string[]): Secrets {
-  const known = byTenant.get(tenantId);
+export function learnSecrets(
+  tenantId: string,
+  { values, vaultStamp }: { values: readonly string[]; vaultStamp?: string },
+): Secrets {
+  const known = byTenant.get(tenantId)?.secrets;
   const secrets = known && isDeepStrictEqual(known.values, values) ? known : new Secrets(values);
   byTenant.delete(tenantId);
-  byTenant.set(tenantId, secrets);
+  byTenant.set(tenantId, { secrets, vaultStamp });
   const [oldest = ''] = byTenant.keys();
   if (byTenant.size > MAX_TENANTS) byTenant.delete(oldest);
   return secrets;
 }
 
+/** Those that were learnt under this stamp, and so are still all there are. */
+export function recallSecrets(tenantId: string, vaultStamp?: string): Secrets | undefined {
+  const known = byTenant.get(tenantId);
+  if (!vaultStamp || known?.vaultStamp !== vaultStamp) return undefined;
+  byTenant.delete(tenantId);
+  byTenant.set(tenantId, known);
+  return known.secrets;
+}
+
 export function maskLogLine(line: string): string {
   const bytes = Buffer.from(line);
-  const hits = [...byTenant.values()].filter((secrets) => secrets.mask(bytes).isHit);
+  const hits = [...byTenant.values()].filter(({ secrets }) => secrets.mask(bytes).isHit);
   return hits.length > 0 ? bytes.toString() : line;
 }

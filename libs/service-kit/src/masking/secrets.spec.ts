@@ -72,8 +72,8 @@ describe('known secrets', () => {
   it('are masked in the logs, whichever tenant they belong to', () => {
     const lines: string[] = [];
     const quoted = 'made-up "pass" word';
-    learnSecrets('one', [TOKEN]);
-    learnSecrets('another', [quoted]);
+    learnSecrets('one', { values: [TOKEN] });
+    learnSecrets('another', { values: [quoted] });
     createLogger('test', 'info', { write: (line) => lines.push(line) }).warn(
       { err: new Error(`Refused ${TOKEN}`) },
       quoted,

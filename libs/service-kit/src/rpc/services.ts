@@ -3,7 +3,7 @@ import { create, type DescService, type MessageInitShape } from '@bufbuild/proto
 import { type Client, createClient, encodeBinaryHeader } from '@connectrpc/connect';
 import * as contracts from '@sessionboxer/contracts';
 import { addressesIn, type CommonConfig } from '../config/common-config.js';
-import { learnSecrets } from '../masking/known-secrets.js';
+import { learnSecrets, recallSecrets } from '../masking/known-secrets.js';
 import type { Secrets } from '../masking/secrets.js';
 import type { InnerServiceName } from '../service-names.js';
 import { headersFor, onBehalfOf } from './call.js';
@@ -89,9 +89,11 @@ export class Services {
   }
 
   /** The values to mask for the caller's tenant, as they are now. */
-  async secretsOf(caller: contracts.Caller): Promise<Secrets> {
-    const { values } = await this.secrets.openSecretValues({}, onBehalfOf(caller));
-    return learnSecrets(caller.tenantId, values);
+  async secretsOf(caller: contracts.Caller, vaultStamp?: string): Promise<Secrets> {
+    return (
+      recallSecrets(caller.tenantId, vaultStamp) ??
+      learnSecrets(caller.tenantId, await this.secrets.openSecretValues({}, onBehalfOf(caller)))
+    );
   }
 
   close(): void {

@@ -55,7 +55,7 @@ export class BoxesController implements ServiceImpl<typeof BoxService> {
     inbox.on(SessionDeletedSchema, (tx, id) => tx.execute(box, id, orderRemoval));
     inbox.on(TurnRequestedSchema, (tx, id, event) => {
       // That spares the keeper a write of its own, while someone waits for the first word.
-      const handOver = keepers.prepareForTurn(id) ? [handOverTurn] : [];
+      const handOver = keepers.prepareForTurn(id, event.briefDigest) ? [handOverTurn] : [];
       return tx.execute(box, id, inSequence(box, orderTurn(event), ...handOver));
     });
     inbox.on(TurnCancelRequestedSchema, (tx, id, event) =>

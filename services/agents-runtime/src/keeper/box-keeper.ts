@@ -66,9 +66,9 @@ export class BoxKeeper {
   }
 
   /** False unless the daemon can be given a turn at once. */
-  prepareForTurn(): boolean {
+  prepareForTurn(briefDigest?: string): boolean {
     if (!this.connection?.takesOrders) return false;
-    this.brief.renew();
+    this.brief.renew(briefDigest);
     return true;
   }
 

@@ -46,8 +46,8 @@ export class Keepers implements OnModuleInit, OnModuleDestroy {
   }
 
   /** False unless this replica has the box's link, and will pass a turn on at once. */
-  prepareForTurn(sessionId: string): boolean {
-    return this.keepers.get(sessionId)?.keeper.prepareForTurn() ?? false;
+  prepareForTurn(sessionId: string, briefDigest?: string): boolean {
+    return this.keepers.get(sessionId)?.keeper.prepareForTurn(briefDigest) ?? false;
   }
 
   private hear(name: string | undefined): void {

@@ -12,6 +12,7 @@ import {
 } from '@sessionboxer/agents';
 import {
   AgentTools,
+  briefDigestOf,
   type Credential,
   GITHUB_CREDENTIAL,
   type Orders,
@@ -40,6 +41,7 @@ import type { KeeperTools } from './keeper-tools.js';
 import { launchOfOwn } from './own-mcp-servers.js';
 
 interface Brief {
+  readonly digest: string;
   readonly session: Session;
   readonly profile: Profile;
   readonly launch: Launch;
@@ -55,6 +57,8 @@ export class SessionBrief implements ModelAccess, GitHubAccess {
   /** As last read. 0: the box is never stopped for idleness. */
   idleSeconds = 0;
   private current?: Promise<Brief>;
+  /** Of the current brief, once it has come. */
+  private digest?: string;
   private agent?: string;
   private sponsorId?: string;
   private repos?: readonly Repository[];
@@ -65,7 +69,7 @@ export class SessionBrief implements ModelAccess, GitHubAccess {
   ) {}
 
   forget(): void {
-    this.current = undefined;
+    [this.current, this.digest] = [undefined, undefined];
   }
 
   /** So that the orders are ready when the box is. A failure shows again when they are asked for. */
@@ -74,7 +78,8 @@ export class SessionBrief implements ModelAccess, GitHubAccess {
   }
 
   /** A turn gets the credential and the settings as they are since it was asked for. */
-  renew(): void {
+  renew(digest?: string): void {
+    if (digest !== undefined && digest === this.digest) return;
     this.forget();
     this.prefetch();
   }
@@ -143,12 +148,20 @@ export class SessionBrief implements ModelAccess, GitHubAccess {
   }
 
   private get(): Promise<Brief> {
-    return (this.current ??= this.log.trace
+    if (this.current) return this.current;
+    const fetching: Promise<Brief> = this.log.trace
       .run(() => this.fetch())
-      .catch((error: unknown) => {
-        this.forget();
-        throw error;
-      }));
+      .then(
+        (brief) => {
+          if (this.current === fetching) this.digest = brief.digest;
+          return brief;
+        },
+        (error: unknown) => {
+          this.forget();
+          throw error;
+        },
+      );
+    return (this.current = fetching);
   }
 
   private async fetch(): Promise<Brief> {
@@ -165,17 +178,16 @@ export class SessionBrief implements ModelAccess, GitHubAccess {
     this.sponsorId = profile.sponsorId;
     this.repos = profile.repos;
     this.idleSeconds = profile.idleSeconds;
-    const [own, grant, setup] = await Promise.all([
+    // First, so that the credentials are no older than its stamp says.
+    const setup = await opening.catch(blameBox);
+    const [own, grant] = await Promise.all([
       this.launchOf(profile.agent, siteOf(profile.environment)),
       this.github(),
-      opening,
-    ]).catch((error: unknown) => {
-      if (!(error instanceof Refusal) || error.kind === 'unavailable') throw error;
-      throw new BoxFault(`${error.message} Then resume the session.`);
-    });
+    ]).catch(blameBox);
     this.secrets.forget();
     const launch = { ...own, env: { ...setup.env, ...own.env } };
     return {
+      digest: briefDigestOf(setup.vaultStamp, profile, session.snapshotCount),
       session,
       profile,
       launch,
@@ -207,6 +219,11 @@ export class SessionBrief implements ModelAccess, GitHubAccess {
       onBehalfOf(this.log.caller()),
     );
   }
+}
+
+function blameBox(error: unknown): never {
+  if (!(error instanceof Refusal) || error.kind === 'unavailable') throw error;
+  throw new BoxFault(`${error.message} Then resume the session.`);
 }
 
 function sessionJsonOf(session: Session): string {

@@ -14,6 +14,7 @@ declare module 'fastify' {
   interface FastifyRequest {
     /** Unset on a route that needs no key. */
     caller?: Caller;
+    vaultStamp?: string;
   }
 }
 
@@ -35,7 +36,7 @@ export class Authentication {
   }
 
   guard(server: FastifyInstance): void {
-    server.decorateRequest('caller');
+    server.decorateRequest('caller').decorateRequest('vaultStamp');
     server.addHook('onRequest', (request, reply) => this.admit(request, reply));
   }
 
@@ -59,6 +60,7 @@ export class Authentication {
     }
     checkAccess(access, identity);
     request.caller = caller;
+    request.vaultStamp = identity.vaultStamp;
   }
 
   private keyIn(request: FastifyRequest): { secret: string; kind: KeyKind } {
@@ -75,6 +77,12 @@ export class Authentication {
 /** Gives a handler the `Caller` whose key came with the request. */
 export const Authenticated = createParamDecorator((_data: unknown, context): Caller =>
   present(context.switchToHttp().getRequest<FastifyRequest>().caller, 'caller'),
+);
+
+/** Gives a handler the stamp that the tenant's vault had when the request came. */
+export const VaultStamp = createParamDecorator(
+  (_data: unknown, context): string | undefined =>
+    context.switchToHttp().getRequest<FastifyRequest>().vaultStamp,
 );
 
 export function noSuchRoute({ method, url }: FastifyRequest): Refusal {

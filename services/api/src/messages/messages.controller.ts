@@ -1,7 +1,7 @@
 import { Body, Controller, Get, Post } from '@nestjs/common';
 import { type Caller, present } from '@sessionboxer/contracts';
 import { onBehalfOf, Services } from '@sessionboxer/service-kit';
-import { Authenticated } from '../auth/authentication.js';
+import { Authenticated, VaultStamp } from '../auth/authentication.js';
 import { IdOf } from '../input/ids.js';
 import { Operation } from '../openapi/operation.js';
 import { PreferredWait } from '../waiting/prefer.js';
@@ -20,9 +20,11 @@ export class MessagesController {
     @Authenticated() caller: Caller,
     @PreferredWait() patience: Patience,
     @IdOf('session') sessionId: string,
+    @VaultStamp() vaultStamp: string | undefined,
     @Body({ schema: newMessage }) body: NewMessage,
   ): Promise<MessageView> {
-    const sent = await this.services.turns.sendMessage({ ...body, sessionId }, onBehalfOf(caller));
+    const message = { ...body, sessionId, vaultStamp };
+    const sent = await this.services.turns.sendMessage(message, onBehalfOf(caller));
     const turn = turnOf(this.services, sessionId, present(sent.prompt, 'prompt').id);
     return presentMessage(await settle(caller, patience, turn, sent));
   }

@@ -1,4 +1,6 @@
+import { isMessage } from '@bufbuild/protobuf';
 import { Injectable } from '@nestjs/common';
+import { SendMessageRequestSchema } from '@sessionboxer/contracts';
 import { maskRequests, RpcServer, Services } from '@sessionboxer/service-kit';
 
 const WRITTEN_BY_PEOPLE = ['text', 'prompt', 'title', 'setup', 'document'];
@@ -9,6 +11,6 @@ const WRITTEN_IN_RUNS = ['brief', 'steps', 'expected', 'skip_reason', 'note', 's
 export class PastedSecrets {
   constructor(rpc: RpcServer, services: Services) {
     const fields = [...WRITTEN_BY_PEOPLE, ...WRITTEN_IN_RUNS];
-    rpc.intercept(maskRequests(fields, (caller) => services.secretsOf(caller)));
+    rpc.intercept(maskRequests(fields, (caller, request) => services.secretsOf(caller, isMessage(request, SendMessageRequestSchema) ? request.vaultStamp : undefined)));
   }
 }

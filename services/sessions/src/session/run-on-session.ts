@@ -10,8 +10,8 @@ import { pauseRunaway } from '../peers/agent-limits.js';
 import { claimRoom } from '../quotas/quota-use.js';
 import { advanceReplacement } from '../replacement/replacement.js';
 import { entriesFor } from '../transcript/entries.js';
-import { addEntries, ownEntryCount } from '../transcript/transcript-store.js';
-import { startNextTurn } from '../turns/turns.js';
+import { addEntries, lockTranscript } from '../transcript/transcript-store.js';
+import { startNextTurn, withBriefDigest } from '../turns/turns.js';
 import { followSession } from '../verification/follow-session.js';
 import { session, type SessionCommand, type SessionEvent, type SessionState } from './session.js';
 import { statusOf } from './sessions.projection.js';
@@ -35,15 +35,26 @@ export function withConsequences(entries: number, ...commands: SessionCommand[])
 }
 
 /** The way of every change to a session: its events, and the entries that the chat shows of them. */
-export async function runOnSession(
+export function runOnSession(
   tx: Transaction,
   sessionId: string,
   ...commands: SessionCommand[]
 ): Promise<SessionState> {
+  return runUnderStamp(tx, sessionId, undefined, ...commands);
+}
+
+/** A turn that starts now says what its box must have been told, which spares the runtime a read. */
+export async function runUnderStamp(
+  tx: Transaction,
+  sessionId: string,
+  vaultStamp: string | undefined,
+  ...commands: SessionCommand[]
+): Promise<SessionState> {
+  const counting = lockTranscript(tx, sessionId);
   const { before, events, state } = await tx.execute(
     session,
     sessionId,
-    ownEntryCount(tx, sessionId).then((entries) => withConsequences(entries, ...commands)),
+    counting.then((entries) => withBriefDigest(vaultStamp, withConsequences(entries, ...commands))),
   );
   const staysUp = events.some((it) => it.$typeName === 'sessions.v1.StopDeferred' && !it.wanted);
   if (staysUp || (hasBox(state) && !hasBox(before)))
@@ -55,7 +66,7 @@ export async function runOnSession(
       await noteUses(tx, sessionId, event.prompt, NOT_PLAYED);
     shown.push(...entriesFor(event), ...(await followSession(tx, sessionId, event)));
   }
-  await addEntries(tx, sessionId, shown);
+  await addEntries(tx, sessionId, await counting, shown);
   await deliverHandoffs(tx, sessionId, events);
   return state;
 }

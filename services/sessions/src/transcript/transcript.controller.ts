@@ -22,14 +22,14 @@ import { addToDraft } from '../handoff/draft.js';
 import { enforceBudgets } from '../metering/budgets.js';
 import { runOnSession } from '../session/run-on-session.js';
 import { sessionRow } from '../session/session-views.js';
-import { session } from '../session/session.js';
 import { type SessionRow, sessionRows } from '../session/sessions.projection.js';
 import { takeReport } from '../turns/reports.js';
 import { usageReported } from '../turns/usage.js';
 import { FIRST_BRANCH } from './branches.js';
 import { branchesOf } from './branches.projection.js';
 import { entry } from './entries.js';
-import { addEntries, addOutputEntries, readTranscript, TRANSCRIPT } from './transcript-store.js';
+import { readPastTail, readTranscript, type Tail } from './read-transcript.js';
+import { addEntries, lockTranscript, TRANSCRIPT } from './transcript-store.js';
 
 const WATCH_ROUND_MS = 60_000;
 
@@ -51,12 +51,13 @@ export class TranscriptController implements ServiceImpl<typeof TranscriptServic
       const mark = entry(
         approval ? { case: 'approval', value: approval } : { case: 'marker', value: marker },
       );
-      if (await lockedRow(tx, id)) await addEntries(tx, id, [mark]);
+      const [count, row] = await lockedRow(tx, id);
+      if (row) await addEntries(tx, id, count, [mark]);
     });
   }
 
   readTranscript(request: ReadTranscriptRequest, context: HandlerContext): Promise<TranscriptPage> {
-    return this.store.transact(callerOf(context), (tx) => readTranscript(tx, request));
+    return this.store.transact(callerOf(context), async (tx) => (await readTranscript(tx, request)).page);
   }
 
   listBranches({ sessionId }: SessionRef, context: HandlerContext): Promise<Branches> {
@@ -75,10 +76,15 @@ export class TranscriptController implements ServiceImpl<typeof TranscriptServic
     const signal = this.rpc.patience(context);
     const added = new Wakeup();
     using _listening = this.store.notifications.on(streamName(TRANSCRIPT, sessionId), added.ring);
+    const caller = callerOf(context);
+    let tail: Tail | undefined;
     for (let position = after; !signal.aborted;) {
-      const page = await this.store.transact(callerOf(context), (tx) =>
-        readTranscript(tx, { sessionId, after: position, limit: LIMITS.pageSize }),
+      const { page, tail: reached } = await this.store.transact(caller, (tx) =>
+        tail
+          ? readPastTail(tx, sessionId, tail)
+          : readTranscript(tx, { sessionId, after: position, limit: LIMITS.pageSize }),
       );
+      tail = reached;
       position = page.entries.at(-1)?.seq ?? position;
       yield page;
       if (!page.more) await added.wait(WATCH_ROUND_MS, signal);
@@ -88,19 +94,18 @@ export class TranscriptController implements ServiceImpl<typeof TranscriptServic
 }
 
 async function addOutputs(tx: Transaction, id: string, outputs: Output[]): Promise<void> {
-  const reading = lockedRow(tx, id);
-  const shown = reading.then((row) =>
-    outputs.filter(({ piece }) => row && (!row.inHiddenTurn || piece.case === 'warning')),
-  );
-  await addOutputEntries(tx, id, shown);
-  if ((await reading)?.inHiddenTurn) await addToDraft(tx, id, outputs);
+  const [count, row] = await lockedRow(tx, id);
+  if (!row) return;
+  const shown = outputs.filter(({ piece }) => !row.inHiddenTurn || piece.case === 'warning');
+  await addEntries(tx, id, count, shown.map((value) => entry({ case: 'output', value })));
+  if (row.inHiddenTurn) await addToDraft(tx, id, outputs);
 }
 
-/** Holds off a deletion, which would otherwise leave behind what is added now. */
-async function lockedRow(tx: Transaction, id: string): Promise<SessionRow | undefined> {
-  const [, [row]] = await Promise.all([
-    tx.stream(session.kind, id).lock(),
+/** The number of the session's own entries, and its row unless it has been deleted. */
+async function lockedRow(tx: Transaction, id: string): Promise<[number, SessionRow | undefined]> {
+  const [count, [row]] = await Promise.all([
+    lockTranscript(tx, id),
     tx.sql.table(sessionRows).find({ tenantId: tx.tenantId, id }),
   ]);
-  return row;
+  return [count, row];
 }

@@ -28,13 +28,17 @@ export async function messageView(
   row: MessageRow,
   maxLength: number = LIMITS.replyLength,
 ): Promise<ChatMessage> {
-  const reply =
-    row.afterEntry === null ? undefined : await replyTo(tx, row, row.afterEntry, maxLength);
+  const view = unansweredView(row);
+  if (row.afterEntry === null) return view;
+  const reply = await replyTo(tx, row, row.afterEntry, maxLength);
+  return { ...view, reply: reply.slice(0, maxLength), replyTruncated: reply.length > maxLength };
+}
+
+export function unansweredView(row: MessageRow): ChatMessage {
   return create(ChatMessageSchema, {
     prompt: row.prompt,
     state: stateOf(row),
-    reply: reply?.slice(0, maxLength),
-    replyTruncated: (reply?.length ?? 0) > maxLength,
+    reply: row.afterEntry === null ? undefined : '',
     error: row.ending?.error,
     usage: row.ending?.usage,
   });

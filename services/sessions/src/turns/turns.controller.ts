@@ -20,10 +20,10 @@ import { refuseUnannouncedWaking } from '../lifecycle/sleep.js';
 import { refuseIfSpent } from '../metering/budgets.js';
 import { checkAgentMessage, dropHeldRun, wakeBy } from '../peers/agent-limits.js';
 import { actingSession } from '../peers/tree.js';
-import { runOnSession } from '../session/run-on-session.js';
+import { runOnSession, runUnderStamp } from '../session/run-on-session.js';
 import { SessionViews } from '../session/session-views.js';
 import { session } from '../session/session.js';
-import { messageRow, messageView } from './message-views.js';
+import { messageRow, messageView, unansweredView } from './message-views.js';
 import { cancelTurn, promptBy, sendMessage, turnEnded } from './turns.js';
 
 @Controller()
@@ -41,7 +41,7 @@ export class TurnsController implements ServiceImpl<typeof TurnService> {
   }
 
   sendMessage(
-    { sessionId, text, when, wake, attachments: uploads }: SendMessageRequest,
+    { sessionId, text, when, wake, vaultStamp, attachments: uploads }: SendMessageRequest,
     context: HandlerContext,
   ): Promise<ChatMessage> {
     const caller = callerOf(context);
@@ -54,9 +54,10 @@ export class TurnsController implements ServiceImpl<typeof TurnService> {
           await actingSession(tx);
           await refuseIfSpent(tx, sessionId);
         }
-        await runOnSession(
+        await runUnderStamp(
           tx,
           sessionId,
+          vaultStamp,
           dropHeldRun(prompt),
           checkAgentMessage(prompt, sessionId),
           wake ? wakeBy(caller.actor) : refuseUnannouncedWaking(caller.actor),
@@ -64,7 +65,10 @@ export class TurnsController implements ServiceImpl<typeof TurnService> {
         );
         await storeAttachments(tx, attachments, uploads);
       },
-      async (tx) => messageView(tx, await messageRow(tx, sessionId, prompt.id)),
+      async (tx, isFresh) => {
+        const row = await messageRow(tx, sessionId, prompt.id);
+        return isFresh ? unansweredView(row) : messageView(tx, row);
+      },
     );
   }
 

@@ -1,5 +1,6 @@
 import { create, type MessageInitShape } from '@bufbuild/protobuf';
 import {
+  briefDigestOf,
   type Caller,
   callerOfStep,
   type CreateSessionRequest,
@@ -91,6 +92,19 @@ export function startNextTurn(afterEntry: number): SessionCommand {
     const { prompt = nextToPlay(state), verifiedMessageId } = state.autoQa.due ?? {};
     return prompt ? request({ prompt, verifiedMessageId }) : [];
   };
+}
+
+export function withBriefDigest(
+  vaultStamp: string | undefined,
+  command: SessionCommand,
+): SessionCommand {
+  if (!vaultStamp) return command;
+  return (state) =>
+    command(state).map((event) =>
+      event.$typeName === 'sessions.v1.TurnRequested' && state.profile
+        ? { ...event, briefDigest: briefDigestOf(vaultStamp, state.profile, state.snapshots.count) }
+        : event,
+    );
 }
 
 export const requestCancel: SessionCommand = ({ turn }) =>

@@ -3,8 +3,7 @@ import { type Caller, VERIFICATION_LIMITS } from '@sessionboxer/contracts';
 import { EventStore } from '@sessionboxer/event-store';
 import { type Logger, LOGGER, Sweep } from '@sessionboxer/service-kit';
 import { LessThanOrEqual } from 'typeorm';
-import { session } from '../session/session.js';
-import { addEntries } from '../transcript/transcript-store.js';
+import { addEntries, lockTranscript } from '../transcript/transcript-store.js';
 import { abortOpenRun } from './follow-session.js';
 import { verificationRows } from './verifications.projection.js';
 
@@ -22,10 +21,10 @@ export class QuietRunSweep extends Sweep {
       const due = { tenantId: tx.tenantId, id, dueAt: LessThanOrEqual(new Date(Date.now())) };
       const row = await tx.manager.findOneBy(verificationRows, due);
       if (!row) return;
-      await tx.stream(session.kind, row.sessionId).lock();
+      const count = await lockTranscript(tx, row.sessionId);
       // A step may have come while this waited for the lock.
       if (await tx.manager.existsBy(verificationRows, due))
-        await addEntries(tx, row.sessionId, await abortOpenRun(tx, row.sessionId, REASON));
+        await addEntries(tx, row.sessionId, count, await abortOpenRun(tx, row.sessionId, REASON));
     });
   }
 }

@@ -91,13 +91,15 @@ export class AgentSetupController implements ServiceImpl<typeof AgentSetupServic
 
   openAgentSetup(_request: unknown, context: HandlerContext): Promise<AgentSetup> {
     return this.store.transact(callerOf(context), async (tx) => {
-      const [variables, servers] = await Promise.all([
+      const [vaultStamp, variables, servers] = await Promise.all([
+        this.vault.stamp(tx),
         this.vault.list(tx, VariableSchema),
         this.vault.list(tx, OwnMcpServerSchema),
       ]);
       return create(AgentSetupSchema, {
         env: Object.fromEntries(variables.map(opened).map(({ name, value }) => [name, value])),
         mcpServers: servers.map(opened),
+        vaultStamp,
       });
     });
   }

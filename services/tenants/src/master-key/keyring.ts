@@ -15,12 +15,15 @@ type Place = Pick<SealedRow, 'tenantId' | 'name'>;
 export class Keyring {
   readonly current: Sealer;
   readonly earlier: readonly Sealer[];
+  /** Tells this set of keys from another. */
+  readonly id: string;
 
   constructor(@Inject(CONFIG) config: TenantsConfig) {
     const key = config.SESSIONBOXER_MASTER_KEY;
     const others = config.SESSIONBOXER_EARLIER_MASTER_KEYS.filter((other) => !other.equals(key));
     this.current = new Sealer(key, 'vault');
     this.earlier = others.map((other) => new Sealer(other, 'vault'));
+    this.id = [this.current, ...this.earlier].map(({ header }) => header.toString('hex')).join('');
   }
 
   seal({ tenantId, name }: Place, plain: Uint8Array): SealedRow {

@@ -30,8 +30,8 @@ export class SecretsController implements ServiceImpl<typeof SecretService> {
     );
   }
 
-  async openSecretValues(_request: unknown, context: HandlerContext): Promise<SecretValues> {
-    return create(SecretValuesSchema, { values: await this.valuesOf(callerOf(context)) });
+  openSecretValues(_request: unknown, context: HandlerContext): Promise<SecretValues> {
+    return this.valuesOf(callerOf(context));
   }
 
   async forgetRetiredSecrets(_request: unknown, context: HandlerContext): Promise<object> {
@@ -57,7 +57,13 @@ export class SecretsController implements ServiceImpl<typeof SecretService> {
     return {};
   }
 
-  private valuesOf(caller: Caller): Promise<string[]> {
-    return this.store.transact(caller, (tx) => this.vault.secretValues(tx));
+  private valuesOf(caller: Caller): Promise<SecretValues> {
+    return this.store.transact(caller, async (tx) => {
+      const [vaultStamp, values] = await Promise.all([
+        this.vault.stamp(tx),
+        this.vault.secretValues(tx),
+      ]);
+      return create(SecretValuesSchema, { values, vaultStamp });
+    });
   }
 }

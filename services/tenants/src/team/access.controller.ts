@@ -26,6 +26,7 @@ import {
 import { EventStore, inSequence } from '@sessionboxer/event-store';
 import { callerOf, CONFIG, RpcServer } from '@sessionboxer/service-kit';
 import type { TenantsConfig } from '../config.js';
+import { Vault } from '../vault.js';
 import { admit, holderOf, unknownKey } from './admission.js';
 import { findHolder, noteUse } from './key-uses.js';
 import { grantKey, redeemLink } from './keys.js';
@@ -46,6 +47,7 @@ export class AccessController implements ServiceImpl<typeof AccessService> {
   constructor(
     private readonly rpc: RpcServer,
     private readonly store: EventStore,
+    private readonly vault: Vault,
     @Inject(CONFIG) private readonly config: TenantsConfig,
   ) {
     rpc.serve(AccessService, this);
@@ -67,6 +69,7 @@ export class AccessController implements ServiceImpl<typeof AccessService> {
         role,
         keyId: holder.key.id,
         requestsPerMinute: holder.terms.quotas?.requestsPerMinute,
+        vaultStamp: this.vault.stampOf(holder.vaultDigest),
       });
     });
   }

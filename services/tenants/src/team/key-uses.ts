@@ -2,6 +2,7 @@
 import { KeySchema, MemberSchema, TermsSchema } from '@sessionboxer/contracts';
 import { type Sql, storedMessage, type Transaction } from '@sessionboxer/event-store';
 import { z } from 'zod';
+import { rowsDigestOf } from '../vault.js';
 import type { Holder } from './admission.js';
 
 const PRECISION_MS = 60_000;
@@ -12,6 +13,7 @@ const holderRow = z.object({
   member: storedMessage(MemberSchema),
   terms: storedMessage(TermsSchema),
   usedAt: z.coerce.date().nullable(),
+  vaultDigest: z.string(),
 });
 
 export type FoundHolder = Holder & z.output<typeof holderRow>;
@@ -21,7 +23,8 @@ export async function findHolder(sql: Sql, sha256: Buffer): Promise<FoundHolder 
   const [row] = await sql.rows(
     holderRow,
     `SELECT tenant_id AS "tenantId", key.view AS key, member.view AS member, terms,
-            (SELECT used_at FROM key_uses WHERE (tenant_id, key_id) = (key.tenant_id, key.id)) AS "usedAt"
+            (SELECT used_at FROM key_uses WHERE (tenant_id, key_id) = (key.tenant_id, key.id)) AS "usedAt",
+            ${rowsDigestOf('key.tenant_id')} AS "vaultDigest"
      FROM secret_hashes key JOIN members member USING (tenant_id) JOIN teams USING (tenant_id)
      WHERE sha256 = $1 AND member.id = key.user_id`,
     [sha256],
