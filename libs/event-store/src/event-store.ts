@@ -42,6 +42,9 @@ export interface Wait<T> {
 class Unmet extends Error {}
 
 export class EventStore {
+  /** It may add reads to each tenant's transaction, which then share the commit's round trip. */
+  beforeCommit?: (sql: Sql, tenantId: string) => void;
+
   private constructor(
     private readonly database: Database,
     readonly notifications: Notifications,
@@ -71,9 +74,11 @@ export class EventStore {
 
   /** `work` sees the caller's tenant alone. It is run again if it loses a race. */
   transact<T>(caller: Caller, work: (tx: Transaction) => Promise<T>): Promise<T> {
-    return this.database.transaction(caller.tenantId, (sql) =>
-      work(new Transaction(sql, caller, this.wiring)),
-    );
+    return this.database.transaction(caller.tenantId, async (sql) => {
+      const result = await work(new Transaction(sql, caller, this.wiring));
+      this.beforeCommit?.(sql, caller.tenantId);
+      return result;
+    });
   }
 
   /**

@@ -12,6 +12,7 @@ const BATCH_SIZE = 100;
 const TAKEOVER_INTERVAL_MS = 3_000;
 
 const outboxRow = z.object({ position: z.string(), envelope: storedEnvelope });
+type OutboxRow = z.output<typeof outboxRow>;
 
 /** Resolves once the events, in this order, can no longer be lost. */
 export type Publish = (envelopes: readonly Envelope[]) => Promise<void>;
@@ -33,6 +34,9 @@ export class OutboxRelay {
       { length: OUTBOX_SHARDS },
       (_, shard) => new ShardRelay(shard, store, leases, logger, publish),
     );
+    store.beforeCommit = (sql, tenantId) => {
+      for (const shard of this.shards) shard.readAhead(sql, tenantId);
+    };
   }
 
   async stop(): Promise<void> {
@@ -44,6 +48,9 @@ class ShardRelay {
   private readonly loop: Loop;
   private readonly listening: Disposable;
   private lease?: Lease;
+  private isDue = false;
+  /** Set while the loop waits with nothing to do. */
+  private rest?: { wakes: number; rows?: Promise<OutboxRow[]> };
 
   constructor(
     private readonly shard: number,
@@ -52,8 +59,11 @@ class ShardRelay {
     logger: Logger,
     private readonly publish: Publish,
   ) {
-    this.loop = new Loop(outboxName(shard), TAKEOVER_INTERVAL_MS, logger, () => this.relayBatch());
-    this.listening = store.notifications.on(outboxName(shard), this.loop.wake);
+    this.loop = new Loop(outboxName(shard), TAKEOVER_INTERVAL_MS, logger, async () => {
+      await this.relayBatch();
+      this.rest = this.isDue ? undefined : { wakes: 0 };
+    });
+    this.listening = store.notifications.on(outboxName(shard), () => this.wake());
     this.loop.start();
   }
 
@@ -63,9 +73,38 @@ class ShardRelay {
     await this.lease?.[Symbol.asyncDispose]();
   }
 
+  /**
+   * A writer in this process reads the batch in the relay's stead. It sees its own tenant's rows, and
+   * among those every one that has to go before its own.
+   */
+  readAhead(sql: Sql, tenantId: string): void {
+    const { rest } = this;
+    if (!rest || !this.lease || !sql.hasTouched(tenantId, outboxName(this.shard))) return;
+    const rows = this.readBatch(sql);
+    rows.catch(() => undefined);
+    sql.afterCommit(() => (rest.rows = rows));
+  }
+
+  private wake(): void {
+    if (this.rest) this.rest.wakes++;
+    this.isDue = true;
+    this.loop.wake();
+  }
+
+  private readBatch(sql: Sql): Promise<OutboxRow[]> {
+    return sql.rows(
+      outboxRow,
+      'SELECT position, envelope FROM outbox WHERE shard = $1 ORDER BY position LIMIT $2',
+      [this.shard, BATCH_SIZE],
+    );
+  }
+
   // There is no cursor. Rows appear in commit order, not in the order of their positions, so a
   // cursor would pass a slow transaction's rows for good. What is unsent is simply still there.
   private async relayBatch(): Promise<void> {
+    // If anyone else has woken it too, there may be more than the writer saw.
+    const readAhead = this.rest?.wakes === 1 ? this.rest.rows : undefined;
+    [this.rest, this.isDue] = [undefined, false];
     if (!this.lease || this.lease.lost.aborted) {
       const name = outboxName(this.shard);
       // Each event wakes every replica, and a vain try would lock the holder's row.
@@ -75,13 +114,7 @@ class ShardRelay {
     const { lease } = this;
     if (!lease) return;
 
-    const rows = await this.store.acrossTenants((sql) =>
-      sql.rows(
-        outboxRow,
-        'SELECT position, envelope FROM outbox WHERE shard = $1 ORDER BY position LIMIT $2',
-        [this.shard, BATCH_SIZE],
-      ),
-    );
+    const rows = await (readAhead ?? this.store.acrossTenants((sql) => this.readBatch(sql)));
     if (rows.length === 0) return;
 
     await this.publish(rows.map((row) => row.envelope));
@@ -95,6 +128,6 @@ class ShardRelay {
       ]);
       return checked;
     });
-    if (rows.length === BATCH_SIZE) this.loop.wake();
+    if (rows.length === BATCH_SIZE) this.wake();
   }
 }

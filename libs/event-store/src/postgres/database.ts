@@ -114,7 +114,11 @@ export class Database {
       const result = await work(sql);
       throwFailureOf(sql);
       const touched = sql.end();
-      const committed = client.query('COMMIT');
+      const committed = client.query('COMMIT').then(({ command }) => {
+        // That is how PostgreSQL answers if any statement has failed.
+        if (command === 'ROLLBACK') throw new Error('The transaction was rolled back.');
+        sql.committed();
+      });
       // A commit that fails may have landed all the same.
       if (touched.length > 0) await committed.finally(() => this.announce(touched));
       else if (client.writes > writesBefore) await committed;

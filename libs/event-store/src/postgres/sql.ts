@@ -10,6 +10,7 @@ import { Table } from './table.js';
 export class Sql {
   private readonly wakeups = new Set<string>();
   private readonly locks = new Map<string, Promise<unknown>>();
+  private readonly followUps: (() => void)[] = [];
   private firstFailure?: Error;
   private hasEnded = false;
 
@@ -55,6 +56,19 @@ export class Sql {
   /** After the commit, wakes those in any replica who listen for that name or for that tenant. */
   touch(tenantId: string, name: string): void {
     this.wakeups.add(`${tenantId} ${name}`);
+  }
+
+  hasTouched(tenantId: string, name: string): boolean {
+    return this.wakeups.has(`${tenantId} ${name}`);
+  }
+
+  /** It runs only if the transaction has committed, and before anyone is woken. */
+  afterCommit(followUp: () => void): void {
+    this.followUps.push(followUp);
+  }
+
+  committed(): void {
+    for (const followUp of this.followUps) followUp();
   }
 
   /** Takes no more statements, and fails with this reason, whatever else has gone wrong. */

@@ -39,3 +39,12 @@ export function isConnectionFailure(error: unknown): boolean {
     error.findDetails(RefusalDetailSchema).length === 0
   );
 }
+
+/** A call for a stream that is cancelled before its body is sent arrives without a message. */
+export function isCutOff(error: unknown): boolean {
+  return (
+    error instanceof ConnectError &&
+    error.code === Code.Unimplemented &&
+    error.rawMessage.includes('missing input message')
+  );
+}

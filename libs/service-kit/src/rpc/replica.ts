@@ -1,9 +1,9 @@
 import type { Transport } from '@connectrpc/connect';
 import { createConnectTransport, Http2SessionManager } from '@connectrpc/connect-node';
 import { within } from '../within.js';
+import { callUnary } from './call-unary.js';
 import { CONNECTION_MEMORY_MB } from './rpc-server.js';
 import { askStanding, type Standing, STANDING_MS } from './standing.js';
-import { announceSize } from './whole-requests.js';
 
 /** How long a call waits for one replica's word before it turns to the next. */
 const PATIENCE_MS = 250;
@@ -32,20 +32,21 @@ export class Replica {
     token: string,
   ) {
     this.sessions = new Http2SessionManager(url, PINGS, { maxSessionMemory: CONNECTION_MEMORY_MB });
-    // The same services as gRPC, for a third less work: a call has no envelope and no trailers.
-    this.transport = createConnectTransport({
+    const authorization = `Bearer ${token}`;
+    const streams = createConnectTransport({
       httpVersion: '2',
       baseUrl: url,
       sessionManager: this.sessions,
       acceptCompression: [],
-      interceptors: [
-        announceSize,
-        (next) => (request) => {
-          request.header.set('authorization', `Bearer ${token}`);
-          return next(request);
-        },
-      ],
     });
+    this.transport = {
+      unary: (method, signal, timeoutMs, given, input) => {
+        const headers = { ...plain(given), authorization };
+        return callUnary(this.sessions, method, input, { headers, signal, timeoutMs });
+      },
+      stream: (method, signal, timeoutMs, given, ...call) =>
+        streams.stream(method, signal, timeoutMs, { ...plain(given), authorization }, ...call),
+    };
   }
 
   get hasJustLeft(): boolean {
@@ -87,4 +88,8 @@ export class Replica {
     });
     return (this.open = { askedAtMs, answer });
   }
+}
+
+function plain(headers: ConstructorParameters<typeof Headers>[0]): Record<string, string> {
+  return Object.fromEntries(new Headers(headers));
 }

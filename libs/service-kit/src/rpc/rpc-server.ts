@@ -1,11 +1,14 @@
-import { createHash, timingSafeEqual } from 'node:crypto';
+import { hash, timingSafeEqual } from 'node:crypto';
 import { once, setMaxListeners } from 'node:events';
 import {
   constants,
   createServer,
   type Http2Server,
-  type Http2ServerRequest,
+  Http2ServerRequest,
+  Http2ServerResponse,
+  type IncomingHttpHeaders,
   type ServerHttp2Session,
+  type ServerHttp2Stream,
 } from 'node:http2';
 import { setTimeout as delay } from 'node:timers/promises';
 import { type DescMessage, type DescService, type MessageShape } from '@bufbuild/protobuf';
@@ -13,6 +16,7 @@ import {
   Code,
   ConnectError,
   type ConnectRouter,
+  createServiceImplSpec,
   decodeBinaryHeader,
   type HandlerContext,
   type Interceptor,
@@ -23,12 +27,13 @@ import { type Caller, present, Refusal } from '@sessionboxer/contracts';
 import { isDatabaseOutage } from '@sessionboxer/event-store';
 import type { Logger } from 'pino';
 import type { HostPort } from '../config/settings.js';
+import { answerUnary, type Gates, type UnaryHandler } from './answer-unary.js';
 import { callerOf } from './call.js';
-import { FAULT_HEADER, toRpcError } from './errors.js';
+import { FAULT_HEADER, isCutOff, toRpcError } from './errors.js';
 import { observeCalls } from './observe-calls.js';
 import { answerPipe, PIPE_PREFIX, PIPE_REQUEST_HEADER, type PipeOffer } from './pipes.js';
 import { STANDING_MS, STANDING_PREFIX } from './standing.js';
-import { cutOff, isCutOff, requireWhole } from './whole-requests.js';
+import { cutOff, pathOf, UNARY_TYPE, webHeadersOf } from './unary-body.js';
 
 const CLOSE_GRACE_MS = 15_000;
 /** For a call that was sent just before this replica's word ran out. */
@@ -50,25 +55,30 @@ export interface Owner {
 /** A service's RPC listener. Controllers add themselves while the Nest application starts. */
 export class RpcServer {
   private readonly routes: ((router: ConnectRouter) => void)[] = [];
+  private readonly unary = new Map<string, UnaryHandler>();
   private readonly interceptors: Interceptor[] = [];
   private readonly pipes = new Map<string, (headers: Headers, offer: PipeOffer) => Promise<void>>();
   private readonly sessions = new Set<ServerHttp2Session>();
   private readonly closing = new AbortController();
+  private readonly expectedDigest: Buffer;
   private server?: Http2Server;
   private isLeaving = false;
   private saidReadyAtMs = -Infinity;
 
   constructor(
-    private readonly token: string,
+    token: string,
     private readonly logger: Logger,
     private readonly owner: Owner,
   ) {
+    this.expectedDigest = hash('sha256', `Bearer ${token}`, 'buffer');
     // Each open pipe listens.
     setMaxListeners(0, this.closing.signal);
   }
 
   serve<Service extends DescService>(service: Service, controller: ServiceImpl<Service>): void {
     this.routes.push((router) => router.service(service, controller));
+    for (const handler of Object.values(createServiceImplSpec(service, controller).methods))
+      if (handler.kind === 'unary') this.unary.set(pathOf(handler.method), handler);
   }
 
   /** A kind of pipe is named by the message that asks for one. */
@@ -93,27 +103,31 @@ export class RpcServer {
   }
 
   async listen({ host, port }: HostPort): Promise<void> {
-    const answerCall = connectNodeAdapter({
-      routes: (router) => this.routes.forEach((add) => add(router)),
+    const gates: Gates = {
+      admit: (headers) => this.requireToken(headers),
       interceptors: [
-        requireWhole,
         observeCalls(this.owner.service, this.logger),
         this.translateErrors,
         ...this.interceptors,
       ],
-      requestGate: (context) => this.requireToken(context.requestHeader),
+    };
+    const answerOthers = connectNodeAdapter({
+      routes: (router) => this.routes.forEach((add) => add(router)),
+      interceptors: [...gates.interceptors],
+      requestGate: (context) => gates.admit(context.requestHeader),
       grpcWeb: false,
       acceptCompression: [],
     });
-    const server = createServer(
-      { maxSessionMemory: CONNECTION_MEMORY_MB, ...ANY_RESETS },
-      (request, response) => {
-        if (request.url.startsWith(STANDING_PREFIX))
-          response.writeHead(this.standingAt(request.url)).end();
-        else if (request.url.startsWith(PIPE_PREFIX)) this.answerPipe(request);
-        else answerCall(request, response);
-      },
-    );
+    const server = createServer({ maxSessionMemory: CONNECTION_MEMORY_MB, ...ANY_RESETS });
+    server.on('stream', (stream, headers) => {
+      const path = headers[':path'] ?? '';
+      const handler = headers['content-type'] === UNARY_TYPE && this.unary.get(path);
+      if (handler) void answerUnary(stream, headers, handler, gates);
+      else if (path.startsWith(PIPE_PREFIX)) this.answerPipe(stream, path, headers);
+      else if (path.startsWith(STANDING_PREFIX))
+        new Http2ServerResponse(stream.on('error', () => undefined)).writeHead(this.standingAt(path)).end();
+      else answerOthers(new Http2ServerRequest(stream, headers, {}, []), new Http2ServerResponse(stream));
+    });
     server.on('session', (session) => {
       this.sessions.add(session);
       session.once('close', () => this.sessions.delete(session));
@@ -146,10 +160,9 @@ export class RpcServer {
     return constants.HTTP_STATUS_OK;
   }
 
-  private answerPipe({ url, headers, stream }: Http2ServerRequest): void {
+  private answerPipe(stream: ServerHttp2Stream, url: string, headers: IncomingHttpHeaders): void {
     const serve = (offer: PipeOffer): Promise<void> => {
-      const named = Object.entries(headers).filter(([name]) => !name.startsWith(':'));
-      const given = new Headers(named.map(([name, value]) => [name, String(value)]));
+      const given = webHeadersOf(headers);
       this.requireToken(given);
       return present(this.pipes.get(url), 'kind of pipe')(given, offer);
     };
@@ -161,9 +174,8 @@ export class RpcServer {
   }
 
   private requireToken(headers: Headers): void {
-    const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
-    const given = headers.get('authorization') ?? '';
-    if (!timingSafeEqual(digest(given), digest(`Bearer ${this.token}`))) {
+    const given = hash('sha256', headers.get('authorization') ?? '', 'buffer');
+    if (!timingSafeEqual(given, this.expectedDigest)) {
       throw new ConnectError('SESSIONBOXER_INTERNAL_TOKEN differs', Code.Unauthenticated);
     }
   }

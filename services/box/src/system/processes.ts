@@ -9,9 +9,13 @@ export interface ProcessRow {
 
 /** The box's living processes. It reads /proc, because an image may have no `ps`. */
 export function listProcesses(): ProcessRow[] {
+  return listProcessIds().flatMap((pid) => rowOf(pid) ?? []);
+}
+
+export function listProcessIds(): number[] {
   return readdirSync('/proc')
     .filter((name) => /^\d+$/.test(name))
-    .flatMap((name) => rowOf(Number(name)) ?? []);
+    .map(Number);
 }
 
 function rowOf(pid: number): ProcessRow | undefined {

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 
-import { listProcesses, type ProcessRow, signalProcess } from '../system/processes.js';
+import { listProcesses, listProcessIds, type ProcessRow, signalProcess } from '../system/processes.js';
 
 const POLL_MS = 25;
 const POLLS_PER_SIGNAL = 40;
@@ -41,7 +41,7 @@ export function withOffspring(
 
 /** The commands that an agent starts in one turn. Make it before the prompt is sent. */
 export class TurnCommands {
-  private readonly earlier = new Set(listProcesses().map(({ session }) => session));
+  private readonly earlier = new Set(listProcessIds());
   private sessions = new Set<number>();
 
   constructor(private readonly agentPid: number | undefined) {}
