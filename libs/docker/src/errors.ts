@@ -17,6 +17,11 @@ export function isUnanswered(error: unknown): boolean {
   return brokenSocket.safeParse(error).success;
 }
 
+/** An engine that is stopping still answers for a moment, after it has closed its database. */
+export function isFromStoppingEngine(error: unknown): boolean {
+  return statusOf(error) !== undefined && reasonOf(error).includes('database not open');
+}
+
 /** The engine's own words, without dockerode's preamble. */
 export function reasonOf(error: unknown): string {
   // A name with several addresses fails with one error for each.

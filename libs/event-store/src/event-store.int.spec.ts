@@ -286,6 +286,50 @@ describe('appending', () => {
     expect(await Promise.all([send(), send(), send()])).toEqual([['a'], ['a'], ['a']]);
   });
 
+  it('answers a repeated request, although its command would now be refused', async () => {
+    const [store, caller] = [await openStore(), someone()];
+    const addOnlyFirst = (names) => {
+      if (names.length > 0) throw new Error('Refused');
+      return [named('a')];
+    };
+    const send = () =>
+      store.once(
+        caller,
+        (tx) => tx.execute(list, 'k', addOnlyFirst),
+        async (tx, isFresh) => [isFresh, await tx.load(list, 'k')],
+      );
+
+    expect(await send()).toEqual([true, ['a']]);
+    expect(await send()).toEqual([false, ['a']]);
+  });
+
+  it('undoes what was begun under a condition that does not hold', async () => {
+    const [store, caller] = [await openStore(), someone()];
+    const addIf = (isMet) =>
+      store.transactIf(
+        caller,
+        async (tx) => (await tx.claim(caller.requestId)) && isMet,
+        async (tx) => tx.append(tx.stream('list', 'k'), 0, [named('a')]).length,
+      );
+
+    expect(await addIf(false)).toBeUndefined();
+    expect(await count(store, 'events')).toBe(0);
+    expect(await addIf(true)).toEqual({ result: 1 });
+    // Here the append fails too, which is of no account.
+    expect(await addIf(true)).toBeUndefined();
+    expect(await load(store, caller, 'k')).toEqual(['a']);
+  });
+
+  it('never acknowledges a transaction in which a statement has failed unseen', async () => {
+    const [store, caller] = [await openStore(), someone()];
+    const work = store.transact(caller, async (tx) => {
+      await tx.log('list', 'k', [named('a')]);
+      await tx.sql.run('SELECT 1 / 0').catch(() => undefined);
+    });
+
+    await expect(work).rejects.toThrow('rolled back');
+  });
+
   it('keeps only the last event of an erased stream, and goes on counting from it', async () => {
     const [store, caller] = [await openStore(), someone()];
     await add(store, caller, 'k', ...Array.from({ length: 30 }, () => 'private'), 'gone');
@@ -348,6 +392,20 @@ describe('the relay', () => {
     await slow;
 
     await eventually(() => expect(published).toEqual(['fast', 'slow']));
+  });
+
+  it('puts a row that it has not heard of before the one that wakes it', async () => {
+    const [store, caller, published] = [await openStore(), someone(), []];
+    relayOf(store, async (envelopes) => void published.push(...envelopes.map(nameIn)));
+    const mute = await openStore();
+    mute.notifications.announce = () => undefined;
+    await add(store, caller, 'k', 'first');
+    await eventually(async () => expect(await count(store, 'outbox')).toBe(0));
+
+    await add(mute, caller, 'k', 'unheard');
+    await add(store, caller, 'k', 'last');
+
+    await eventually(() => expect(published).toEqual(['first', 'unheard', 'last']));
   });
 
   it('repeats no effect after a crash between publishing and marking', async () => {

@@ -82,7 +82,9 @@ class ShardRelay {
     if (!rest || !this.lease || !sql.hasTouched(tenantId, outboxName(this.shard))) return;
     const rows = this.readBatch(sql);
     rows.catch(() => undefined);
-    sql.afterCommit(() => (rest.rows = rows));
+    sql.afterCommit(() => {
+      rest.rows = rows;
+    });
   }
 
   private wake(): void {

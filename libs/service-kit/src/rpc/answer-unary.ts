@@ -48,12 +48,20 @@ export async function answerUnary(
   } catch (thrown) {
     const error = ConnectError.from(thrown);
     const body = errorToJsonBytes(error, undefined);
-    const said = { ...Object.fromEntries(error.metadata), ...headersOfBody(body, 'application/json') };
+    const said = {
+      ...Object.fromEntries(error.metadata),
+      ...headersOfBody(body, 'application/json'),
+    };
     respond(stream.resume(), codeToHttpStatus(error.code), said, body);
   }
 }
 
-function respond(stream: ServerHttp2Stream, status: number, headers: object, body: Uint8Array): void {
+function respond(
+  stream: ServerHttp2Stream,
+  status: number,
+  headers: object,
+  body: Uint8Array,
+): void {
   if (stream.destroyed || stream.closed) return;
   stream.respond({ ...headers, ':status': status });
   stream.end(body);

@@ -1,5 +1,6 @@
 import type { Transport } from '@connectrpc/connect';
 import { createConnectTransport, Http2SessionManager } from '@connectrpc/connect-node';
+import { z } from 'zod';
 import { within } from '../within.js';
 import { callUnary } from './call-unary.js';
 import { CONNECTION_MEMORY_MB } from './rpc-server.js';
@@ -11,6 +12,9 @@ const PATIENCE_MS = 250;
 const PINGS = { pingIntervalMs: 5_000, pingTimeoutMs: 10_000 };
 /** How long the others may need to take over what a replica held. */
 const HANDOVER_MS = 10_000;
+
+/** As `onBehalfOf` makes them. */
+const plainHeaders = z.record(z.string(), z.string()).optional();
 
 interface Question {
   readonly askedAtMs: number;
@@ -41,11 +45,17 @@ export class Replica {
     });
     this.transport = {
       unary: (method, signal, timeoutMs, given, input) => {
-        const headers = { ...plain(given), authorization };
+        const headers = { ...plainHeaders.parse(given), authorization };
         return callUnary(this.sessions, method, input, { headers, signal, timeoutMs });
       },
       stream: (method, signal, timeoutMs, given, ...call) =>
-        streams.stream(method, signal, timeoutMs, { ...plain(given), authorization }, ...call),
+        streams.stream(
+          method,
+          signal,
+          timeoutMs,
+          { ...plainHeaders.parse(given), authorization },
+          ...call,
+        ),
     };
   }
 
@@ -88,8 +98,4 @@ export class Replica {
     });
     return (this.open = { askedAtMs, answer });
   }
-}
-
-function plain(headers: ConstructorParameters<typeof Headers>[0]): Record<string, string> {
-  return Object.fromEntries(new Headers(headers));
 }

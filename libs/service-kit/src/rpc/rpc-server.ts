@@ -125,8 +125,14 @@ export class RpcServer {
       if (handler) void answerUnary(stream, headers, handler, gates);
       else if (path.startsWith(PIPE_PREFIX)) this.answerPipe(stream, path, headers);
       else if (path.startsWith(STANDING_PREFIX))
-        new Http2ServerResponse(stream.on('error', () => undefined)).writeHead(this.standingAt(path)).end();
-      else answerOthers(new Http2ServerRequest(stream, headers, {}, []), new Http2ServerResponse(stream));
+        new Http2ServerResponse(stream.on('error', () => undefined))
+          .writeHead(this.standingAt(path))
+          .end();
+      else
+        answerOthers(
+          new Http2ServerRequest(stream, headers, {}, []),
+          new Http2ServerResponse(stream),
+        );
     });
     server.on('session', (session) => {
       this.sessions.add(session);

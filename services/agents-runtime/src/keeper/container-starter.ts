@@ -5,7 +5,13 @@ import {
   messageOf,
   present,
 } from '@sessionboxer/contracts';
-import { NOT_FOUND, reasonOf, ReportedFailure, statusOf } from '@sessionboxer/docker';
+import {
+  isFromStoppingEngine,
+  NOT_FOUND,
+  reasonOf,
+  ReportedFailure,
+  statusOf,
+} from '@sessionboxer/docker';
 import { containerCreated } from '../box/box-commands.js';
 import { BoxFault } from '../box/box-fault.js';
 import type { Box } from '../box/box.js';
@@ -68,7 +74,8 @@ export class ContainerStarter {
       ]);
       return (this.awaitsFirstReady = await this.tools.containers.start(id));
     } catch (error) {
-      if (statusOf(error) === undefined && !(error instanceof ReportedFailure)) throw error;
+      const isVerdict = statusOf(error) !== undefined || error instanceof ReportedFailure;
+      if (!isVerdict || isFromStoppingEngine(error)) throw error;
       const remedy = statusOf(error) === NOT_FOUND ? 'pull or build the image' : 'mend that';
       throw new BoxFault(
         `Docker could not start the box: ${reasonOf(error)}. Ask the operator to ${remedy}, then resume the session.`,

@@ -1,6 +1,11 @@
 import { setTimeout as delay } from 'node:timers/promises';
 
-import { listProcesses, listProcessIds, type ProcessRow, signalProcess } from '../system/processes.js';
+import {
+  listProcesses,
+  listProcessIds,
+  type ProcessRow,
+  signalProcess,
+} from '../system/processes.js';
 
 const POLL_MS = 25;
 const POLLS_PER_SIGNAL = 40;

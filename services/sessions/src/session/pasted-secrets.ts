@@ -11,6 +11,13 @@ const WRITTEN_IN_RUNS = ['brief', 'steps', 'expected', 'skip_reason', 'note', 's
 export class PastedSecrets {
   constructor(rpc: RpcServer, services: Services) {
     const fields = [...WRITTEN_BY_PEOPLE, ...WRITTEN_IN_RUNS];
-    rpc.intercept(maskRequests(fields, (caller, request) => services.secretsOf(caller, isMessage(request, SendMessageRequestSchema) ? request.vaultStamp : undefined)));
+    rpc.intercept(
+      maskRequests(fields, (caller, request) =>
+        services.secretsOf(
+          caller,
+          isMessage(request, SendMessageRequestSchema) ? request.vaultStamp : undefined,
+        ),
+      ),
+    );
   }
 }

@@ -57,7 +57,10 @@ export class TranscriptController implements ServiceImpl<typeof TranscriptServic
   }
 
   readTranscript(request: ReadTranscriptRequest, context: HandlerContext): Promise<TranscriptPage> {
-    return this.store.transact(callerOf(context), async (tx) => (await readTranscript(tx, request)).page);
+    return this.store.transact(
+      callerOf(context),
+      async (tx) => (await readTranscript(tx, request)).page,
+    );
   }
 
   listBranches({ sessionId }: SessionRef, context: HandlerContext): Promise<Branches> {
@@ -97,7 +100,12 @@ async function addOutputs(tx: Transaction, id: string, outputs: Output[]): Promi
   const [count, row] = await lockedRow(tx, id);
   if (!row) return;
   const shown = outputs.filter(({ piece }) => !row.inHiddenTurn || piece.case === 'warning');
-  await addEntries(tx, id, count, shown.map((value) => entry({ case: 'output', value })));
+  await addEntries(
+    tx,
+    id,
+    count,
+    shown.map((value) => entry({ case: 'output', value })),
+  );
   if (row.inHiddenTurn) await addToDraft(tx, id, outputs);
 }
 
