@@ -408,6 +408,22 @@ describe('the relay', () => {
     await eventually(() => expect(published).toEqual(['first', 'unheard', 'last']));
   });
 
+  it("finds a row that woke nobody, while another tenant's keep coming", async () => {
+    const [store, busy, published] = [await openStore(), someone(), new Set()];
+    relayOf(store, async (envelopes) => envelopes.forEach((it) => published.add(nameIn(it))));
+    const mute = await openStore();
+    mute.notifications.announce = () => undefined;
+    await add(store, busy, 'k', 'first');
+    await eventually(async () => expect(await count(store, 'outbox')).toBe(0));
+
+    await add(mute, someone(), 'k', 'unheard');
+
+    await eventually(async () => {
+      await add(store, busy, 'k', 'more');
+      expect(published).toContain('unheard');
+    });
+  });
+
   it('repeats no effect after a crash between publishing and marking', async () => {
     const [doomed, consumer, caller] = [await openStore(), await openStore(schemas[1]), someone()];
     const inbox = copyingInbox(consumer);
@@ -463,6 +479,17 @@ describe('the inbox', () => {
     await Promise.all([1, 2, 3].map(() => inbox.receive(envelope)));
 
     expect(await load(store, caller, 'k')).toEqual(['a']);
+  });
+
+  it('lets no effect outside its transaction happen for a repeat', async () => {
+    const [source, store, caller] = [await openStore(), await openStore(schemas[1]), someone()];
+    const [envelope] = await envelopesOf(source, caller, 'k', 'a');
+    const [inbox, effects] = [new Inbox(store, logger), []];
+    inbox.on(CredentialSetSchema, (tx, key) => tx.confirmed.then(() => effects.push(key)));
+    await inbox.receive(envelope);
+    await inbox.receive(envelope);
+
+    expect(effects).toEqual(['k']);
   });
 
   it('parks a failing event with those behind it, and plays them in order once it is mended', async () => {

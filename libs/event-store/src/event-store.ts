@@ -92,10 +92,10 @@ export class EventStore {
   ): Promise<{ result: T } | undefined> {
     try {
       return await this.transact(caller, async (tx) => {
-        const checking = condition(tx).then((isMet) => isMet || tx.sql.abandon(new Unmet()));
+        tx.confirmed = condition(tx).then((isMet) => isMet || tx.sql.abandon(new Unmet()));
         const working = work(tx);
-        await Promise.allSettled([checking, working]);
-        await checking;
+        await Promise.allSettled([tx.confirmed, working]);
+        await tx.confirmed;
         return { result: await working };
       });
     } catch (error) {

@@ -42,6 +42,8 @@ export interface Outcome<State, Event> {
 
 /** One caller's unit of work in one tenant: its events, read models and outbox rows commit as one. */
 export class Transaction {
+  /** Await it before any effect that a rollback would not undo: it rejects if `transactIf` gives up. */
+  confirmed: Promise<unknown> = Promise.resolve();
   private readonly now = new Date();
 
   constructor(

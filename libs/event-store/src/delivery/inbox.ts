@@ -23,7 +23,7 @@ const PRUNE_INTERVAL_MS = 3_600_000;
 /** Longer than Kafka keeps an event, so that none is redelivered after its id is forgotten. */
 const REMEMBER_DAYS = 14;
 
-/** `key` is what the event's stream is about. Every effect must go through `tx`, which may be undone. */
+/** `key` is what the event's stream is about. Any effect outside `tx` must await `tx.confirmed`. */
 export type Reaction<Event> = (tx: Transaction, key: string, event: Event) => unknown;
 
 /** Gives each event its effect exactly once, however often it is delivered. */

@@ -49,6 +49,7 @@ class ShardRelay {
   private readonly listening: Disposable;
   private lease?: Lease;
   private isDue = false;
+  private readAllAtMs = -Infinity;
   /** Set while the loop waits with nothing to do. */
   private rest?: { wakes: number; rows?: Promise<OutboxRow[]> };
 
@@ -80,6 +81,8 @@ class ShardRelay {
   readAhead(sql: Sql, tenantId: string): void {
     const { rest } = this;
     if (!rest || !this.lease || !sql.hasTouched(tenantId, outboxName(this.shard))) return;
+    // However busy one tenant is, the rows that woke nobody must be found.
+    if (performance.now() - this.readAllAtMs > TAKEOVER_INTERVAL_MS) return;
     const rows = this.readBatch(sql);
     rows.catch(() => undefined);
     sql.afterCommit(() => {
@@ -91,6 +94,11 @@ class ShardRelay {
     if (this.rest) this.rest.wakes++;
     this.isDue = true;
     this.loop.wake();
+  }
+
+  private readOfAllTenants(): Promise<OutboxRow[]> {
+    this.readAllAtMs = performance.now();
+    return this.store.acrossTenants((sql) => this.readBatch(sql));
   }
 
   private readBatch(sql: Sql): Promise<OutboxRow[]> {
@@ -116,7 +124,7 @@ class ShardRelay {
     const { lease } = this;
     if (!lease) return;
 
-    const rows = await (readAhead ?? this.store.acrossTenants((sql) => this.readBatch(sql)));
+    const rows = await (readAhead ?? this.readOfAllTenants());
     if (rows.length === 0) return;
 
     await this.publish(rows.map((row) => row.envelope));

@@ -52,6 +52,7 @@ export class QuotasController implements ServiceImpl<typeof QuotaService>, OnMod
 
   /** The terms stay, and keep a request that was under way from making another session. */
   private async erase(tx: Transaction): Promise<void> {
+    await tx.confirmed;
     // Each commits by itself: together they could hold more locks than PostgreSQL has.
     for (const id of await sessionIds(tx))
       await this.store.transact(tx.caller, (own) => eraseSession(own, id)).catch(unlessNotFound);
