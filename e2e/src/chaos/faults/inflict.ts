@@ -3,6 +3,7 @@ import { AgentOutputSchema } from '@sessionboxer/contracts';
 import { crashServer } from '@sessionboxer/provision';
 import { eventually, queryAsOwner, requiredSetting } from '@sessionboxer/testing';
 import { Redis } from 'ioredis';
+import { z } from 'zod';
 import { assertListening } from '../../harness/ports.js';
 import type { Replica } from '../../harness/replica.js';
 import type { Service } from '../../harness/stack.js';
@@ -19,6 +20,8 @@ const LEASE_POLL_MS = 500;
 const WORK_LEASE_WAIT_MS = 5_000;
 const LONGEST_LOSS_MS = 20_000;
 const REPEATED_EVENTS = 50;
+
+const positionRows = z.array(z.object({ position: z.string() }));
 
 /** Those that a turn passes through are hit most. */
 const KILLED: readonly (readonly [number, Service])[] = [
@@ -166,16 +169,25 @@ export class Saboteur {
 async function deliverAgain(databaseUrl: string): Promise<string | undefined> {
   const ask = (text: string): Promise<unknown[]> =>
     eventually(() => queryAsOwner(databaseUrl, text), RECOVERY_LIMIT_MS);
-  const { length } = await ask(
+  const queued = await ask(
     `WITH queued AS (
        INSERT INTO agents_runtime.outbox (shard, tenant_id, envelope)
        SELECT 0, tenant_id, envelope FROM agents_runtime.events
        WHERE type = '${AgentOutputSchema.typeName}'
          AND envelope NOT IN (SELECT envelope FROM agents_runtime.outbox)
        ORDER BY ordinal DESC LIMIT ${REPEATED_EVENTS} RETURNING position
-     ) SELECT FROM queued`,
+     ) SELECT position FROM queued`,
   );
-  return length > 0 ? `${length} events` : undefined;
+  if (queued.length === 0) return undefined;
+  // These rows wake nobody, so the fault strikes only when a relay next looks by itself.
+  const positions = positionRows.parse(queued).map(({ position }) => position);
+  await eventually(async () => {
+    const left = await ask(
+      `SELECT FROM agents_runtime.outbox WHERE position IN (${positions.join()})`,
+    );
+    if (left.length > 0) throw new Error(`${left.length} repeated events are still unpublished.`);
+  }, RECOVERY_LIMIT_MS);
+  return `${queued.length} events`;
 }
 
 async function flushRedis(): Promise<string> {
