@@ -29,7 +29,7 @@ export class Report {
 
   faster(what: string, oursMs: number, baselineMs: number, times: number): void {
     const ratio = baselineMs / oursMs;
-    const figure = `${oursMs.toFixed(0)} ms against ${baselineMs.toFixed(0)} ms: ${ratio.toFixed(1)} times`;
+    const figure = `${oursMs.toFixed(0)} ms against ${baselineMs.toFixed(0)} ms: ${ratio.toFixed(ratio < 10 ? 2 : 1)} times`;
     this.line(what, figure, `at least ${times}`, ratio >= times);
   }
 

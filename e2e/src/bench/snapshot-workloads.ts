@@ -3,6 +3,7 @@ import type { ReadySnapshot, Session } from '../client/session.js';
 import { untilImagesAreGone } from '../harness/docker.js';
 import { hostBytes } from '../harness/host-disk.js';
 import { say, useTool } from '../stand-ins/model-server.js';
+import { bareLoadMs, finishedArchive } from './bare-load.js';
 import { MemoryGauge, plainCommitMs, recordBytes, settleDisk } from './gauges.js';
 import { median, timed } from './report.js';
 import {
@@ -81,20 +82,25 @@ async function ofSize(bench: Bench, scale: number): Promise<void> {
   report.atMost('Error of the disk figure', (Math.abs(shown - held) / held) * 100, 10, '%');
 }
 
+/** Each side's image goes before the other side starts, so both follow one removal of as many files. */
 async function firstSnapshot({ tenant, report }: Bench): Promise<void> {
   report.heading('The first snapshot of the standard box');
   const session = await tenant.start();
   await fill(session, 1);
+  const archive = await finishedArchive(session, '/workspace');
   const rounds = await repeat(async () => {
-    const round = { ...(await timedSnapshot(session)), commitMs: await plainCommitMs(session) };
+    const ours = await timedSnapshot(session);
     await tenant.api.call('DELETE', `${session.path}/snapshots`);
     await untilImagesAreGone(session, SETTLE_MS);
     await settleDisk();
-    return round;
+    return { ...ours, commitMs: await plainCommitMs(session), loadMs: await bareLoadMs(archive) };
   });
   const commitMs = median(rounds.map((round) => round.commitMs));
   report.faster('Time', median(rounds.map(({ ms }) => ms)), commitMs, 1);
   report.faster('Time paused', median(rounds.map(({ pausedMs }) => pausedMs)), commitMs, 10);
+  const loadMs = median(rounds.map((round) => round.loadMs));
+  const share = `${loadMs.toFixed(0)} ms: ${(loadMs / commitMs).toFixed(2)} of a commit`;
+  report.note("Docker's load alone", share);
 }
 
 async function withClaudeCode(bench: Bench): Promise<void> {
