@@ -3,8 +3,21 @@ import { Secrets } from './secrets.js';
 
 const MAX_TENANTS = 500;
 
+interface Known {
+  readonly secrets: Secrets;
+  readonly vaultStamp?: string;
+}
+
 /** Of the tenants that this process has worked for lately. Their order is that of their last use. */
-const byTenant = new Map<string, { secrets: Secrets; vaultStamp?: string }>();
+const byTenant = new Map<string, Known>();
+
+function keepAsLatest(tenantId: string, known: Known): Secrets {
+  byTenant.delete(tenantId);
+  byTenant.set(tenantId, known);
+  const [oldest = ''] = byTenant.keys();
+  if (byTenant.size > MAX_TENANTS) byTenant.delete(oldest);
+  return known.secrets;
+}
 
 /** Gives the means to mask a tenant's values. From now on the logs are searched for them too. */
 export function learnSecrets(
@@ -13,20 +26,13 @@ export function learnSecrets(
 ): Secrets {
   const known = byTenant.get(tenantId)?.secrets;
   const secrets = known && isDeepStrictEqual(known.values, values) ? known : new Secrets(values);
-  byTenant.delete(tenantId);
-  byTenant.set(tenantId, { secrets, vaultStamp });
-  const [oldest = ''] = byTenant.keys();
-  if (byTenant.size > MAX_TENANTS) byTenant.delete(oldest);
-  return secrets;
+  return keepAsLatest(tenantId, { secrets, vaultStamp });
 }
 
 /** Those that were learnt under this stamp, and so are still all there are. */
 export function recallSecrets(tenantId: string, vaultStamp?: string): Secrets | undefined {
   const known = byTenant.get(tenantId);
-  if (!vaultStamp || known?.vaultStamp !== vaultStamp) return undefined;
-  byTenant.delete(tenantId);
-  byTenant.set(tenantId, known);
-  return known.secrets;
+  return vaultStamp && known?.vaultStamp === vaultStamp ? keepAsLatest(tenantId, known) : undefined;
 }
 
 export function maskLogLine(line: string): string {

@@ -16,6 +16,10 @@ declare module 'fastify' {
     caller?: Caller;
     vaultStamp?: string;
   }
+
+  interface FastifyContextConfig {
+    wantsVaultStamp?: boolean;
+  }
 }
 
 /** An orchestrator calls these by any name. */
@@ -49,7 +53,7 @@ export class Authentication {
 
     const { correlationId } = request.activity;
     const identity = await this.services.access.authenticate(
-      this.keyIn(request),
+      { ...this.keyIn(request), wantsVaultStamp: request.routeOptions.config.wantsVaultStamp },
       onBehalfOf({ ...newCaller(''), correlationId }),
     );
     const { tenantId = '', actor, role, keyId, requestsPerMinute } = identity;
@@ -79,7 +83,7 @@ export const Authenticated = createParamDecorator((_data: unknown, context): Cal
   present(context.switchToHttp().getRequest<FastifyRequest>().caller, 'caller'),
 );
 
-/** Gives a handler the stamp that the tenant's vault had when the request came. */
+/** The stamp that the tenant's vault had when the request came, if the route's config wants it. */
 export const VaultStamp = createParamDecorator(
   (_data: unknown, context): string | undefined =>
     context.switchToHttp().getRequest<FastifyRequest>().vaultStamp,

@@ -1,4 +1,5 @@
 import { Body, Controller, Get, Post } from '@nestjs/common';
+import { RouteConfig } from '@nestjs/platform-fastify';
 import { type Caller, present } from '@sessionboxer/contracts';
 import { onBehalfOf, Services } from '@sessionboxer/service-kit';
 import { Authenticated, VaultStamp } from '../auth/authentication.js';
@@ -15,6 +16,7 @@ export class MessagesController {
   constructor(private readonly services: Services) {}
 
   @Post()
+  @RouteConfig({ wantsVaultStamp: true })
   @Operation('Send a message to the agent', 202, messageView)
   async sendMessage(
     @Authenticated() caller: Caller,

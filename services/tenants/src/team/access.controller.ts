@@ -53,13 +53,13 @@ export class AccessController implements ServiceImpl<typeof AccessService> {
     rpc.serve(AccessService, this);
   }
 
-  async authenticate({ secret, kind }: AuthenticateRequest): Promise<Identity> {
+  async authenticate({ secret, kind, wantsVaultStamp }: AuthenticateRequest): Promise<Identity> {
     const [sha256, nowMs] = [hashOf(secret), Date.now()];
     if (kind === KeyKind.API && timingSafeEqual(sha256, hashOf(this.config.SESSIONBOXER_ADMIN_KEY)))
       return create(IdentitySchema, { actor: { kind: ActorKind.USER, name: 'Operator' } });
 
     return this.store.acrossTenants(async (sql) => {
-      const holder = await findHolder(sql, sha256);
+      const holder = await findHolder(sql, sha256, wantsVaultStamp);
       if (holder?.key.kind !== kind) throw unknownKey(kind);
       const role = admit(holder, nowMs);
       if (kind === KeyKind.API) await noteUse(sql, holder, nowMs);
@@ -69,7 +69,7 @@ export class AccessController implements ServiceImpl<typeof AccessService> {
         role,
         keyId: holder.key.id,
         requestsPerMinute: holder.terms.quotas?.requestsPerMinute,
-        vaultStamp: this.vault.stampOf(holder.vaultDigest),
+        vaultStamp: holder.vaultDigest ? this.vault.stampOf(holder.vaultDigest) : undefined,
       });
     });
   }

@@ -13,18 +13,22 @@ const holderRow = z.object({
   member: storedMessage(MemberSchema),
   terms: storedMessage(TermsSchema),
   usedAt: z.coerce.date().nullable(),
-  vaultDigest: z.string(),
+  vaultDigest: z.string().nullable(),
 });
 
 export type FoundHolder = Holder & z.output<typeof holderRow>;
 
 /** In one statement, because every request begins with it. */
-export async function findHolder(sql: Sql, sha256: Buffer): Promise<FoundHolder | undefined> {
+export async function findHolder(
+  sql: Sql,
+  sha256: Buffer,
+  withVaultDigest: boolean,
+): Promise<FoundHolder | undefined> {
   const [row] = await sql.rows(
     holderRow,
     `SELECT tenant_id AS "tenantId", key.view AS key, member.view AS member, terms,
             (SELECT used_at FROM key_uses WHERE (tenant_id, key_id) = (key.tenant_id, key.id)) AS "usedAt",
-            ${rowsDigestOf('key.tenant_id')} AS "vaultDigest"
+            ${withVaultDigest ? rowsDigestOf('key.tenant_id') : 'NULL'} AS "vaultDigest"
      FROM secret_hashes key JOIN members member USING (tenant_id) JOIN teams USING (tenant_id)
      WHERE sha256 = $1 AND member.id = key.user_id`,
     [sha256],
