@@ -113,30 +113,27 @@ export class Transaction {
     return { before: loaded.state, events, state };
   }
 
-  /**
-   * Appends to a stream that is only a log: no rule depends on what it already holds. Events that
-   * need a read of their own may come as a promise.
-   */
-  async log(
-    kind: string,
-    key: string,
-    events: readonly Message[] | Promise<readonly Message[]>,
-  ): Promise<Envelope[]> {
-    if ('length' in events && events.length === 0) return [];
+  /** Appends to a stream that is only a log: no rule depends on what it already holds. */
+  async log(kind: string, key: string, events: readonly Message[]): Promise<Envelope[]> {
+    if (events.length === 0) return [];
     const stream = this.stream(kind, key);
-    const [due, , version] = await Promise.all([events, stream.lock(), stream.version()]);
-    return due.length === 0 ? [] : this.append(stream, version, due);
+    const [, version] = await Promise.all([stream.lock(), stream.version()]);
+    return this.append(stream, version, events);
   }
 
   /** For a call that may end after what it is about has been deleted. */
-  logUnlessErased(kind: string, key: string, events: readonly Message[]): Promise<Envelope[]> {
+  async logUnlessErased(
+    kind: string,
+    key: string,
+    events: readonly Message[],
+  ): Promise<Envelope[]> {
     const stream = this.stream(kind, key);
-    const checked = Promise.all([stream.lock(), this.isClaimed(this.tombstoneOf(stream))]);
-    return this.log(
-      kind,
-      key,
-      checked.then(([, isErased]) => (isErased ? [] : events)),
-    );
+    const [, version, isErased] = await Promise.all([
+      stream.lock(),
+      stream.version(),
+      this.isClaimed(this.tombstoneOf(stream)),
+    ]);
+    return isErased || events.length === 0 ? [] : this.append(stream, version, events);
   }
 
   async eraseLog(kind: string, key: string): Promise<void> {

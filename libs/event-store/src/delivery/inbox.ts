@@ -67,7 +67,7 @@ export class Inbox {
     if (!this.reactsTo(typeOf(envelope))) return;
     for (let attempt = 1; ; attempt++) {
       try {
-        if (!(await this.reactAtOnce(envelope))) await this.lineUp(envelope);
+        if ((await this.reactAtOnce(envelope)) === 'held up') await this.lineUp(envelope);
         return;
       } catch (error) {
         if (attempt === ATTEMPTS_BEFORE_PARKING) return this.park(envelope, error);
@@ -83,15 +83,18 @@ export class Inbox {
     }
   }
 
-  /** The usual case: the event is new, and nothing holds it up. */
-  private async reactAtOnce(envelope: Envelope): Promise<boolean> {
+  /** The usual case: no parked event is before it. A repeat is rolled back, and so is done too. */
+  private async reactAtOnce(envelope: Envelope): Promise<'done' | 'held up'> {
+    let outcome: 'done' | 'held up' = 'done';
     const isDue = async (tx: Transaction): Promise<boolean> => {
       const line = new ParkedLine(tx.sql, envelope);
       const [head, isNew] = await Promise.all([line.head(), tx.claim(envelope.id)]);
+      if (isNew && head) outcome = 'held up';
       return isNew && !head;
     };
     const react = (tx: Transaction): Promise<void> => this.react(tx, envelope);
-    return (await this.store.transactIf(callerBehind(envelope), isDue, react)) !== undefined;
+    await this.store.transactIf(callerBehind(envelope), isDue, react);
+    return outcome;
   }
 
   private lineUp(envelope: Envelope): Promise<void> {

@@ -48,10 +48,11 @@ class ShardRelay {
   private readonly loop: Loop;
   private readonly listening: Disposable;
   private lease?: Lease;
-  private isDue = false;
+  /** Since the last batch was begun. */
+  private wakes = 0;
   private readAllAtMs = -Infinity;
   /** Set while the loop waits with nothing to do. */
-  private rest?: { wakes: number; rows?: Promise<OutboxRow[]> };
+  private rest?: { rows?: Promise<OutboxRow[]> };
 
   constructor(
     private readonly shard: number,
@@ -62,7 +63,7 @@ class ShardRelay {
   ) {
     this.loop = new Loop(outboxName(shard), TAKEOVER_INTERVAL_MS, logger, async () => {
       await this.relayBatch();
-      this.rest = this.isDue ? undefined : { wakes: 0 };
+      this.rest = this.wakes > 0 ? undefined : {};
     });
     this.listening = store.notifications.on(outboxName(shard), () => this.wake());
     this.loop.start();
@@ -91,8 +92,7 @@ class ShardRelay {
   }
 
   private wake(): void {
-    if (this.rest) this.rest.wakes++;
-    this.isDue = true;
+    this.wakes++;
     this.loop.wake();
   }
 
@@ -113,8 +113,8 @@ class ShardRelay {
   // cursor would pass a slow transaction's rows for good. What is unsent is simply still there.
   private async relayBatch(): Promise<void> {
     // If anyone else has woken it too, there may be more than the writer saw.
-    const readAhead = this.rest?.wakes === 1 ? this.rest.rows : undefined;
-    [this.rest, this.isDue] = [undefined, false];
+    const readAhead = this.wakes === 1 ? this.rest?.rows : undefined;
+    [this.rest, this.wakes] = [undefined, 0];
     if (!this.lease || this.lease.lost.aborted) {
       const name = outboxName(this.shard);
       // Each event wakes every replica, and a vain try would lock the holder's row.
