@@ -10,16 +10,12 @@ import {
   WorkbenchService,
 } from '@sessionboxer/contracts';
 import { IS_FULL } from '@sessionboxer/testing';
-import { freePort, LOOPBACK } from '@sessionboxer/provision';
 import { pino } from 'pino';
+import { freeAddress } from '../testing/free-address.js';
 import { headersFor } from './call.js';
 import { PIPE_REQUEST_HEADER } from './pipes.js';
 import { RpcServer } from './rpc-server.js';
 import { ServiceConnection } from './service-connection.js';
-
-async function freeAddress() {
-  return { host: LOOPBACK, port: await freePort() };
-}
 
 describe('among replicas that each hold their own boxes', () => {
   const [servers, addresses] = [[], []];

@@ -4,8 +4,8 @@ import { createClient } from '@connectrpc/connect';
 import { afterEach, describe, expect, it } from '@jest/globals';
 import { OTHER_REPLICA, Refusal, TurnService } from '@sessionboxer/contracts';
 import { eventually } from '@sessionboxer/testing';
-import { freePort, LOOPBACK } from '@sessionboxer/provision';
 import { pino } from 'pino';
+import { freeAddress } from '../testing/free-address.js';
 import type { HostPort } from '../config/settings.js';
 import { RpcServer } from './rpc-server.js';
 import { ServiceConnection } from './service-connection.js';
@@ -15,10 +15,6 @@ afterEach(async () => {
   await started.disposeAsync();
   started = new AsyncDisposableStack();
 });
-
-async function freeAddress(): Promise<HostPort> {
-  return { host: LOOPBACK, port: await freePort() };
-}
 
 /** It answers with its name, after `onCall`. */
 async function replica(name: string, at?: HostPort, service = 'test') {

@@ -3,17 +3,15 @@ import { connect, constants, createServer } from 'node:http2';
 import { text } from 'node:stream/consumers';
 import { createClient } from '@connectrpc/connect';
 import { createConnectTransport, createGrpcTransport } from '@connectrpc/connect-node';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it, jest } from '@jest/globals';
 import { BoxService, Refusal, TouchService, TurnService } from '@sessionboxer/contracts';
-import { freePort, LOOPBACK } from '@sessionboxer/provision';
 import { eventually } from '@sessionboxer/testing';
 import { pino } from 'pino';
+import { freeAddress } from '../testing/free-address.js';
 import { RpcServer } from './rpc-server.js';
 import { ServiceConnection } from './service-connection.js';
 
-async function freeAddress() {
-  return { host: LOOPBACK, port: await freePort() };
-}
+const HOUR_MS = 3_600_000;
 
 describe('a call to another service', () => {
   const server = new RpcServer('token', pino({ level: 'silent' }), {
@@ -87,7 +85,14 @@ describe('a call to another service', () => {
     expect(waiting[0].aborted).toBe(false);
     cancel.abort();
 
-    await expect(client.getMessage({}, { timeoutMs: 50 })).rejects.toThrow('timed out');
+    const timers = jest.spyOn(globalThis, 'setTimeout');
+    const late = client.getMessage({}, { timeoutMs: HOUR_MS });
+    await eventually(() => expect(waiting).toHaveLength(2));
+    const [expire] = timers.mock.calls.find(([, ms]) => ms === HOUR_MS);
+    timers.mockRestore();
+    expire();
+
+    await expect(late).rejects.toThrow('timed out');
     expect(await cancelled).toMatchObject({ code: 'service_unavailable' });
     await eventually(() => expect(waiting.map(({ aborted }) => aborted)).toEqual([true, true]));
   });
