@@ -4,9 +4,9 @@ import { NestFactory } from '@nestjs/core';
 import { EventStore, Inbox, Leases, OutboxRelay } from '@sessionboxer/event-store';
 import {
   type EventTransport,
-  EXPRESS,
   type InProcessHub,
   KafkaTransport,
+  refuseDeafReactions,
 } from '@sessionboxer/messaging';
 import { AuditController } from './audit.controller.js';
 import { addressesIn, type CommonConfig, CONFIG } from './config/common-config.js';
@@ -95,7 +95,7 @@ export async function startService(
     NestFactory.createApplicationContext(root, options));
   started.defer(() => app.close());
 
-  refuseDeafReactions(service.name, inbox);
+  refuseDeafReactions(service.name, (type) => inbox.reactsTo(type));
   await transport?.subscribe(service.consumes, observeEvents(service.name, inbox, logger));
   inbox.start();
   if (service.name !== 'api') {
@@ -118,11 +118,6 @@ export async function startService(
       logger.info('Stopped');
     },
   };
-}
-
-function refuseDeafReactions(service: string, inbox: Inbox): void {
-  const unheard = service !== EXPRESS.reader && EXPRESS.types.find((it) => inbox.reactsTo(it));
-  if (unheard) throw new Error(`Only ${EXPRESS.reader} gets ${unheard}. Take it out of EXPRESS.`);
 }
 
 function rootModule(service: ServiceDefinition, providers: ValueProvider[]): DynamicModule {

@@ -42,3 +42,9 @@ export function topicsWritten(installation: string, source: string, type = ''): 
   const express = topicRead(installation, source, EXPRESS.reader);
   return EXPRESS.types.includes(type) ? [express] : [express, common];
 }
+
+/** A service must not start with a reaction to an event that would never reach it. */
+export function refuseDeafReactions(service: string, reactsTo: (type: string) => boolean): void {
+  const unheard = service !== EXPRESS.reader && EXPRESS.types.find(reactsTo);
+  if (unheard) throw new Error(`Only ${EXPRESS.reader} gets ${unheard}. Take it out of EXPRESS.`);
+}
