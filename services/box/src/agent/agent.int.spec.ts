@@ -29,6 +29,15 @@ describe('an agent', () => {
     expect(await settings()).toEqual({ model: 'small', effort: 'high' });
   });
 
+  it('is not told the mode that it starts in, unless another model may have changed that', async () => {
+    const box = await TestBox.ready({ agent: { ...agent, mode: 'usual' } });
+    const toldMode = async () => JSON.parse((await box.play('settings')).text).mode;
+    expect(await toldMode()).toBeUndefined();
+
+    box.order({ agent: { ...agent, mode: 'usual', model: 'large' } });
+    expect(await toldMode()).toBe('usual');
+  });
+
   it('fails the turn with the choices when it refuses a model or lacks an option', async () => {
     const box = await TestBox.ready({ agent });
     box.order({ agent: { ...agent, model: 'huge' } });

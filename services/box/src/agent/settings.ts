@@ -20,6 +20,7 @@ export async function applySettings(
   offer: Offer,
 ): Promise<void> {
   let offered = configOptions ?? [];
+  let knownMode = modes?.currentModeId;
 
   async function set(option: SessionConfigOption, value: string): Promise<void> {
     // The agent judges the value: it may take names that it does not list.
@@ -31,6 +32,8 @@ export async function applySettings(
       .request('session/set_config_option', { sessionId, configId: option.id, ...setting })
       .catch(explainRefusal(option.id, value, valuesOf(option)));
     offered = answer.configOptions;
+    // Another model may come with another mode.
+    knownMode = undefined;
     offer.hearOptions(offered);
   }
 
@@ -44,7 +47,7 @@ export async function applySettings(
     if (own && own !== choice.currentValue && valuesOf(choice).includes(own))
       await set(choice, own);
   }
-  if (mode && mode !== modes?.currentModeId) {
+  if (mode && mode !== knownMode) {
     const modeIds = modes?.availableModes.map(({ id }) => id) ?? [];
     await acp
       .request('session/set_mode', { sessionId, modeId: mode })

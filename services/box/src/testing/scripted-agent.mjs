@@ -98,7 +98,8 @@ for await (const line of createInterface({ input: process.stdin })) {
     send({ id, result: { protocolVersion: 1, agentCapabilities: { loadSession: true } } });
   } else if (method === 'session/new' || method === 'session/load') {
     if (method === 'session/load') say('a replay');
-    send({ id, result: { sessionId, configOptions: configOptions() } });
+    const modes = { currentModeId: 'usual', availableModes: [] };
+    send({ id, result: { sessionId, modes, configOptions: configOptions() } });
   } else if (method === 'session/set_mode') {
     chosen.mode = params.modeId;
     send({ id, result: {} });
