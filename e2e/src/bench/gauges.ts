@@ -4,8 +4,11 @@ import { promisify } from 'node:util';
 import { queryAsOwner } from '@sessionboxer/testing';
 import { z } from 'zod';
 import { boxOf, docker } from '../harness/docker.js';
+import { hostBytes } from '../harness/host-disk.js';
 import type { Stack } from '../harness/stack.js';
 import { timed } from './report.js';
+
+const STEADY_BYTES = 100_000;
 
 /** Docker pauses the box throughout, so this is the baseline for both time and pause. */
 export async function plainCommitMs(session: { id: string }): Promise<number> {
@@ -19,6 +22,13 @@ export async function plainCommitMs(session: { id: string }): Promise<number> {
 /** So that what is timed next, on either side, does not wait for the writes of the step before. */
 export async function settleDisk(): Promise<void> {
   await promisify(execFile)('sync');
+}
+
+/** containerd removes an image's files only after Docker has stopped listing it. */
+export async function untilHostIsSteady(): Promise<void> {
+  for (let [before, now] = [Infinity, await hostBytes()]; before - now > STEADY_BYTES;)
+    [before, now] = [now, await hostBytes()];
+  await settleDisk();
 }
 
 /** The events and read models of the two services that a snapshot concerns. */

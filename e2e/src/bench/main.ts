@@ -7,7 +7,7 @@ import { openRig } from '../harness/rig.js';
 import { CONSOLE_WORKLOADS } from './console-workloads.js';
 import { FLOOD_WORKLOADS } from './flood-workloads.js';
 import { FORK_WORKLOADS } from './fork-workloads.js';
-import { settleDisk } from './gauges.js';
+import { untilHostIsSteady } from './gauges.js';
 import { IS_TRIAL } from './load/size.js';
 import { LOAD_WORKLOADS } from './load/workloads.js';
 import { MCP_WORKLOADS } from './mcp-workloads.js';
@@ -58,6 +58,6 @@ for (const name of names) {
     );
     if (containers.length + images.length > 0) throw new Error('Boxes or snapshots are left.');
   }, CLEAN_UP_MS);
-  await settleDisk();
+  await untilHostIsSteady();
 }
 process.exitCode = report.missed > 0 ? 1 : 0;

@@ -4,7 +4,7 @@ import { untilImagesAreGone } from '../harness/docker.js';
 import { hostBytes } from '../harness/host-disk.js';
 import { say, useTool } from '../stand-ins/model-server.js';
 import { bareLoadMs, finishedArchive } from './bare-load.js';
-import { MemoryGauge, plainCommitMs, recordBytes, settleDisk } from './gauges.js';
+import { MemoryGauge, plainCommitMs, recordBytes, untilHostIsSteady } from './gauges.js';
 import { median, timed } from './report.js';
 import {
   type Bench,
@@ -92,7 +92,7 @@ async function firstSnapshot({ tenant, report }: Bench): Promise<void> {
     const ours = await timedSnapshot(session);
     await tenant.api.call('DELETE', `${session.path}/snapshots`);
     await untilImagesAreGone(session, SETTLE_MS);
-    await settleDisk();
+    await untilHostIsSteady();
     return { ...ours, commitMs: await plainCommitMs(session), loadMs: await bareLoadMs(archive) };
   });
   const commitMs = median(rounds.map((round) => round.commitMs));
@@ -143,6 +143,7 @@ async function manyTurns({ tenant, report, stack }: Bench): Promise<void> {
     if ((await queryAsOwner(stack.database.url, due)).length > 0)
       throw new Error('Merging has not settled.');
   }, SETTLE_MS);
+  await untilHostIsSteady();
   const limitBytes = 2 * boxBytes + keep * turnBytes;
   report.atMost('Held once merged', ((await hostBytes()) - emptyBytes) / MB, limitBytes / MB, 'MB');
 }
