@@ -88,4 +88,30 @@ describe('an operator', () => {
     expect(metrics.text).not.toContain(session.id);
     expect([...collector.bodies, JSON.stringify(logLines())].join()).not.toContain(WORDS);
   });
+
+  it("sees that each replica opens a tenant's vault for its first message only", async () => {
+    const session = await tenant.start();
+    const replicas = stack.replicasOf('sessions').length;
+    const sent = new Set<unknown>();
+    const callsOf = (method: string): string[][] =>
+      collector.spans
+        .filter(({ attributes }) => sent.has(attributes.get('sessionboxer.correlation.id')))
+        .map((span) => collector.pathTo(span))
+        .filter((path) => path.at(-1)?.endsWith(`/${method}`));
+
+    const message = { text: '$ true' };
+    while (sent.size < replicas + 3) {
+      const { headers } = await tenant.api.send('POST', `${session.path}/messages`, message, WAIT);
+      sent.add(headers.get('x-correlation-id'));
+    }
+
+    await eventually(() => {
+      expect(callsOf('Authenticate')).toHaveLength(sent.size);
+      expect(callsOf('SendMessage')).toHaveLength(sent.size);
+    });
+    const openings = callsOf('OpenSecretValues').filter((path) =>
+      path[1]?.endsWith('/SendMessage'),
+    );
+    expect(openings.length).toBeLessThanOrEqual(replicas);
+  });
 });
