@@ -1,8 +1,11 @@
+import { once } from 'node:events';
+import { connect, createServer } from 'node:net';
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
+import { finished } from 'node:stream/promises';
 import { describe, expect, it } from '@jest/globals';
 import * as fc from 'fast-check';
-import { StdoutFilter } from './exec-stream.js';
+import { execStream, StdoutFilter } from './exec-stream.js';
 
 function frame([channel, body]) {
   const header = Buffer.of(channel, 0, 0, 0, 0, 0, 0, 0);
@@ -25,5 +28,19 @@ describe("an exec's output", () => {
         );
       }),
     );
+  });
+
+  it('comes whole and without an error to a reader that begins after the connection has closed', async () => {
+    const output = Buffer.from('all of it');
+    await using server = createServer((peer) => peer.end(frame([1, output])));
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    const socket = connect(server.address().port, '127.0.0.1');
+    const stream = await execStream({ exec: async () => ({ start: async () => socket }) }, []);
+    await once(socket, 'close');
+
+    const chunks = [];
+    await finished(stream.on('data', (chunk) => chunks.push(chunk)));
+
+    expect(Buffer.concat(chunks)).toEqual(output);
   });
 });

@@ -64,7 +64,8 @@ export async function execStream(
   const stream = new Duplex({
     read: () => stdout.resume(),
     write: (chunk: Buffer, _encoding, done) => socket.write(chunk, done),
-    final: (done) => socket.end(done),
+    // The socket ends itself with the command, which may be long before all has been read.
+    final: (done) => (socket.writable ? socket.end(done) : done()),
     destroy: (error, done) => {
       socket.destroy();
       done(error);
