@@ -1,9 +1,9 @@
-// What Docker alone needs to take in a layer. No snapshot that is loaded can be faster.
+// What Docker alone needs to take in a layer, which every snapshot needs too.
 import { randomUUID } from 'node:crypto';
 import { Readable } from 'node:stream';
 import { buffer, text } from 'node:stream/consumers';
 import { boxOf, docker } from '../harness/docker.js';
-import { settleDisk } from './gauges.js';
+import { removeImage } from './gauges.js';
 import { timed } from './report.js';
 
 interface Archive {
@@ -17,7 +17,7 @@ export async function finishedArchive(session: { id: string }, path: string): Pr
   const files = await (await boxOf(session)).getArchive({ path });
   await text(await docker.importImage(files, { repo: name }));
   const bytes = await buffer(await docker.getImage(name).get());
-  await remove(name);
+  await removeImage(name);
   return { name, bytes };
 }
 
@@ -26,11 +26,6 @@ export async function bareLoadMs({ name, bytes }: Archive): Promise<number> {
     docker.loadImage(Readable.from(bytes), { quiet: true }).then(text),
   );
   // This fails if the load did.
-  await remove(name);
+  await removeImage(name);
   return ms;
-}
-
-async function remove(name: string): Promise<void> {
-  await docker.getImage(name).remove();
-  await settleDisk();
 }

@@ -14,9 +14,13 @@ const STEADY_BYTES = 100_000;
 export async function plainCommitMs(session: { id: string }): Promise<number> {
   const box = await boxOf(session);
   const [made, ms] = await timed((): Promise<unknown> => box.commit());
-  await docker.getImage(z.object({ Id: z.string() }).parse(made).Id).remove();
-  await settleDisk();
+  await removeImage(z.object({ Id: z.string() }).parse(made).Id);
   return ms;
+}
+
+export async function removeImage(reference: string): Promise<void> {
+  await docker.getImage(reference).remove();
+  await settleDisk();
 }
 
 /** So that what is timed next, on either side, does not wait for the writes of the step before. */
